@@ -1,0 +1,57 @@
+# The front door: thin targets over the nttbench command, which `make` installs into .venv/.
+# A variable may hold several values (CORE="rocket vexriscv"), except those that are one path or name.
+
+CORE ?= picorv32-im
+PYTHON ?= python3
+BIN := .venv/bin
+NTTBENCH := $(BIN)/nttbench
+READY := .venv/installed
+DEV_READY := .venv/installed-dev
+
+quote = '$(subst ','\'',$(1))'
+each = $(foreach word,$(2),$(1)=$(call quote,$(word)))
+one = $(if $(2),$(1)=$(call quote,$(2)))
+path = $(call one,$(1),$(patsubst ~/%,$(HOME)/%,$(2)))
+
+CORES = $(if $(shell test -e $(call quote,$(CORE)) && echo path),$(call one,--core,$(CORE)),$(call each,--core,$(CORE)))
+JOBS_ASKED = $(CORES) $(call each,--kernel,$(KERNEL)) $(call each,--op,$(OP)) $(call each,--opt,$(OPT)) \
+	$(call each,--compiler,$(COMPILER)) $(call each,--wait-states,$(WAIT_STATES)) \
+	$(call each,--scheme,$(SCHEME)) $(call path,--source,$(SOURCE)) $(call each,--symbol,$(SYMBOL)) \
+	$(if $(filter boom,$(CORE)),$(call path,--boom-sim,$(BOOM_SIM)) $(call path,--chipyard,$(CHIPYARD)))
+
+.PHONY: all bench doctor test test-slow lint speed clean
+.SILENT:
+
+all: $(READY)
+	echo "nttbench is $(NTTBENCH). Try: make bench CORE=picorv32-im"
+
+$(READY): pyproject.toml uv.lock
+	PYTHON=$(call quote,$(PYTHON)) sh tools/bootstrap.sh --no-dev
+	touch $@
+
+$(DEV_READY): $(READY)
+	PYTHON=$(call quote,$(PYTHON)) sh tools/bootstrap.sh --all-extras
+	$(NTTBENCH) setup --all
+	touch $@
+
+bench: $(READY)
+	$(NTTBENCH) setup $(CORES) $(call each,--compiler,$(COMPILER))
+	$(NTTBENCH) bench $(JOBS_ASKED) $(call path,--out,$(OUT)) $(ARGS)
+
+doctor: $(READY)
+	$(NTTBENCH) doctor
+
+test: $(DEV_READY)
+	$(BIN)/pytest -n auto $(ARGS)
+
+test-slow: $(DEV_READY)
+	$(BIN)/pytest -n auto -m slow $(ARGS)
+
+lint: $(DEV_READY)
+	PATH="$(CURDIR)/$(BIN):$$PATH" sh tools/lint.sh
+
+speed: $(DEV_READY)
+	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+clean:
+	rm -rf build
