@@ -1,0 +1,20 @@
+/* What the runtime's assembly files share.
+ *
+ * The runtime is assembly so that no compiler flag can move, inline or drop the call that it times.
+ * nttbench-job.h is generated: the offsets of request and reply, the call, and what the core offers. */
+#include "nttbench-job.h"
+
+#if __riscv_xlen == 64
+#define LOAD ld
+#define STORE sd
+#define LOAD_ADDRESS_WORD lwu
+#define REGISTER_BYTES 8
+#else
+#define LOAD lw
+#define STORE sw
+#define LOAD_ADDRESS_WORD lw
+#define REGISTER_BYTES 4
+#endif
+
+/* The fill of the stack and the guards, as lw extends it. */
+#define PAINT (0xa5a5a5a5 - 0x100000000)

@@ -1,0 +1,102 @@
+/* From reset to the driver, and from the driver or a trap to the halt. */
+#include "runtime.h"
+
+#define MSTATUS_INTERRUPTS 0x8
+#define MSTATUS_VECTOR_AND_FLOAT_ON 0x2200
+#define MIE_TIMER 0x80
+
+    .option norelax
+    .option norvc
+
+    .section .nttbench.entry, "ax"
+    .globl __nttbench_entry
+__nttbench_entry:
+    tail __nttbench_start
+
+    .section .nttbench.driver, "ax"
+__nttbench_start:
+    lla sp, __nttbench_stack_end
+    lla gp, __global_pointer$
+#if TRAPS_MTVEC
+    lla t0, __nttbench_trap
+    csrw mtvec, t0
+#if defined(__riscv_flen) || HAS_VECTORS
+    li t0, MSTATUS_VECTOR_AND_FLOAT_ON
+    csrs mstatus, t0
+#endif
+    /* Where nothing outside can see the PC, the timer interrupt ends an endless kernel. */
+    lla t0, __nttbench_request
+    LOAD_ADDRESS_WORD t1, REQUEST_TIMER_ADDRESS(t0)
+    beqz t1, 1f
+    lw t2, REQUEST_TIMER_TICKS(t0)
+    sw t2, 0(t1)
+    sw zero, 4(t1)
+    li t0, MIE_TIMER
+    csrw mie, t0
+    csrs mstatus, MSTATUS_INTERRUPTS
+1:
+#endif
+
+    lla t0, __nttbench_bss_start
+    lla t1, __nttbench_bss_end
+    j 2f
+1:  sw zero, 0(t0)
+    addi t0, t0, 4
+2:  bltu t0, t1, 1b
+
+    lla s0, __nttbench_constructors_start
+    lla s1, __nttbench_constructors_end
+    j 2f
+1:  LOAD t0, 0(s0)
+    jalr ra, t0
+    addi s0, s0, REGISTER_BYTES
+2:  bltu s0, s1, 1b
+#ifdef SETUP
+    call SETUP
+#endif
+    j __nttbench_driver
+
+#if TRAPS_MTVEC
+    .balign 4
+__nttbench_trap:
+    lla t0, __nttbench_reply
+    li t1, 1
+    sw t1, REPLY_TRAPPED(t0)
+    csrr t1, mcause
+    sltz t2, t1 /* The interrupt flag, at bit 31 on RV64 too. */
+    slli t2, t2, 31
+    or t1, t1, t2
+    sw t1, REPLY_TRAP_CAUSE(t0)
+    csrr t1, mepc
+    sw t1, REPLY_TRAP_PC(t0)
+    csrr t1, mtval
+    sw t1, REPLY_TRAP_VALUE(t0)
+    jal __nttbench_inspect
+#endif
+
+    .globl __nttbench_finish
+__nttbench_finish:
+#if TRAPS_MTVEC
+    csrci mstatus, MSTATUS_INTERRUPTS
+#endif
+    lla t0, __nttbench_reply
+    li t1, END_MARKER
+    sw t1, REPLY_END_MARKER(t0)
+
+    /* A write-back cache would keep the record from the host: copy it through an uncached alias. */
+    lla s0, __nttbench_request
+    lw t2, REQUEST_UNCACHED_OFFSET(s0)
+    beqz t2, 2f
+    lla t1, end_signature
+1:  LOAD t3, 0(t0)
+    add t4, t0, t2
+    STORE t3, 0(t4)
+    addi t0, t0, REGISTER_BYTES
+    bltu t0, t1, 1b
+    fence
+
+2:  LOAD_ADDRESS_WORD t0, REQUEST_HALT_ADDRESS(s0)
+    li t1, 1
+    sw t1, 0(t0)
+__nttbench_halted:
+    j __nttbench_halted
