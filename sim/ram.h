@@ -1,0 +1,53 @@
+// The simulated RAM: as large as the job says, and full of junk wherever the image has nothing.
+#pragma once
+
+#include <cstdio>
+#include <fstream>
+
+#include "job.h"
+
+class Ram {
+public:
+    static constexpr uint32_t JUNK = 0xa5a5a5a5;
+
+    // Loads the image, one hexadecimal word a line, and lays the job's block over it.
+    Ram(const Job &job, const char *hex_file) : span_(job.ram), words_((span_.end - span_.start) / 4, JUNK) {
+        std::ifstream hex(hex_file);
+        if (!hex)
+            throw std::runtime_error(std::string("cannot read ") + hex_file);
+        size_t word = 0;
+        for (std::string line; std::getline(hex, line);)
+            words_.at(word++) = std::stoul(line, nullptr, 16);
+        for (size_t digit = 0; digit < job.block.size(); digit += 2) {
+            const uint32_t offset = job.block_address - span_.start + digit / 2;
+            access(offset / 4, std::stoul(job.block.substr(digit, 2), nullptr, 16) * 0x01010101,
+                   1 << offset % 4);
+        }
+    }
+
+    // A read past the end is no fault, as cores prefetch.
+    uint32_t access(uint32_t word, uint32_t wdata, uint32_t wstrb) {
+        if (word >= words_.size()) {
+            if (wstrb && !stray_write)
+                stray_write = span_.start + 4 * word;
+            return JUNK;
+        }
+        const uint32_t old = words_[word];
+        if (wstrb) {
+            const uint32_t mask = (wstrb * 0x00204081 & 0x01010101) * 0xff; // bit k becomes byte k
+            words_[word] = (old & ~mask) | (wdata & mask);
+        }
+        return old;
+    }
+
+    void print(Span span) const {
+        for (uint32_t offset = span.start - span_.start; offset < span.end - span_.start; offset++)
+            std::printf("%02x", words_[offset / 4] >> 8 * (offset % 4) & 0xff);
+    }
+
+    uint32_t stray_write = 0; // the address of the first write past the end
+
+private:
+    Span span_;
+    std::vector<uint32_t> words_;
+};
