@@ -1,0 +1,52 @@
+import subprocess
+
+import pytest
+
+from nttbench.backends.verilate import simulated_soc, verilator_arguments
+from nttbench.catalog.cores import builtin_cores, find_cores
+from support import ROOT
+
+CORES = [core for core in builtin_cores().values() if core.has_rtl]
+CORES += [core for path in sorted(ROOT.glob("examples/*/core.toml")) for core in find_cores(str(path))]
+
+
+def our_warnings(design, folder, flags=()):
+    """Verilator's -Wall warnings, but for those in files from packages."""
+    command = [
+        "verilator",
+        "--lint-only",
+        "-Wall",
+        "-Wno-fatal",
+        "--no-timing",
+        "--timescale",
+        "1ns/1ps",
+        *flags,
+    ]
+    done = subprocess.run(
+        [*command, *verilator_arguments(design, folder)], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    warnings = [line for line in done.stderr.splitlines() if line.startswith("%Warning")]
+    return [
+        line
+        for line in warnings
+        if "site-packages" not in str((folder / line.split(":")[1].strip()).resolve())
+    ]
+
+
+@pytest.mark.parametrize("core", CORES, ids=lambda core: core.name)
+def test_our_rtl_is_clean_around_each_core(core, tmp_path):
+    assert our_warnings(simulated_soc(core), tmp_path, core.spec.verilator_flags) == []
+
+
+@pytest.mark.parametrize("count", [0, 3])
+def test_the_soc_is_clean_with_other_wait_states(count, tmp_path):
+    assert our_warnings(simulated_soc(builtin_cores()["picorv32-i"].with_wait_states(count)), tmp_path) == []
+
+
+def test_a_planted_warning_is_seen(tmp_path):
+    (tmp_path / "rtl").mkdir()
+    planted = tmp_path / "rtl" / "planted.v"
+    planted.write_text("module planted (input wire i_unused);\nendmodule\n")
+    design = simulated_soc(builtin_cores()["picorv32-i"]).under("planted", [planted])
+    assert any("i_unused" in warning for warning in our_warnings(design, tmp_path))

@@ -1,0 +1,1 @@
+"""Runs an image: on Verilated RTL, on Spike, or on a Chipyard simulator."""

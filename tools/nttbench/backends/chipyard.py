@@ -1,0 +1,119 @@
+"""Runs an image on the user's own Chipyard Verilator simulator. docs/boom.md has the interface."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from nttbench.backends.htif import ELF, SIGNATURE_ARGUMENTS, run_htif
+from nttbench.catalog.cores import Core
+from nttbench.errors import Refusal, UsageError
+from nttbench.files import digest, file_digest
+from nttbench.image.block import Platform
+from nttbench.records import Image, Job, Request, Run, Stop
+from nttbench.results import without_paths
+from nttbench.toolchain.process import Completed, excerpt
+
+SETUP_PAGE = "https://chipyard.readthedocs.io/en/stable/Chipyard-Basics/Initial-Repo-Setup.html"
+_NAME = re.compile(r"simulator-[\w.]+-(\w+?)(?:-debug)?")
+_BENCH_CYCLES_PER_CORE_CYCLE = 2
+_BOOT_CYCLES = 200_000
+_READ_OUT_CYCLES_PER_BYTE = 100  # About 26 were measured.
+_SLOWEST_RATE = 200  # Core cycles a second.
+
+
+class Chipyard:
+    counts_cycles = True
+
+    def __init__(self, core: Core) -> None:
+        if core.simulator is None:
+            raise no_simulator(core)
+        self._core, self._program = core, core.simulator
+        self.name = core.name
+        folders = [Path(arg.partition("=")[2]) for arg in core.simulator_args if "=/" in arg]
+        settings = [file_digest(file) for folder in folders for file in sorted(folder.glob("*.ini"))]
+        self.cache_key = digest(file_digest(self._program), core.simulator_args, settings)
+
+    @property
+    def setup(self) -> dict[str, object]:
+        arguments = [without_paths(arg) for arg in self._core.simulator_args]
+        return {
+            "rtl": f"simulator {str(file_digest(self._program))[:12]}",
+            "parameters": {"config": configuration(self._program)},
+            "memory": "DRAMSim2" if "+dramsim" in arguments else "Chipyard's default memory model",
+            "simulator": " ".join([self._program.name, *arguments]),
+        }
+
+    def run(self, job: Job, image: Image, request: Request) -> Run:
+        """Exit status 0 proves nothing, as a killed simulator gives it too. The record's end marker does."""
+        limit = request.calls * request.max_cycles + _BOOT_CYCLES + _READ_OUT_CYCLES_PER_BYTE * len(image.ram)
+        command = [
+            self._program,
+            "+permissive",
+            *self._core.simulator_args,
+            f"+max-cycles={limit * _BENCH_CYCLES_PER_CORE_CYCLE}",
+            f"+loadmem={ELF}",
+            "+permissive-off",
+            *SIGNATURE_ARGUMENTS,
+            ELF,
+        ]
+        done, record = run_htif(command, job, image, request, Platform(image.tohost), limit / _SLOWEST_RATE)
+        return Run(how_it_ended(done), record)
+
+
+def how_it_ended(done: Completed) -> Stop:
+    said = done.stdout + done.stderr
+    if "can't communicate with target" in said:
+        raise Refusal("simulator", "the simulator found no tohost and fromhost in the image")
+    if "(timeout)" in said:
+        return Stop("limit")
+    if done.returncode or "*** FAILED ***" in said:
+        raise Refusal(
+            "simulator", f"the simulator failed with status {done.returncode}{excerpt(done.stderr, 4)}"
+        )
+    return Stop()
+
+
+def configuration(simulator: Path) -> str:
+    """Chipyard names each simulator after its configuration."""
+    match = _NAME.fullmatch(simulator.name) or _NAME.fullmatch(simulator.resolve().name)
+    return match[1] if match else simulator.name
+
+
+def on_simulators(
+    core: Core, simulators: list[Path], chipyard: Path | None, arguments: list[str]
+) -> list[Core]:
+    """The core once for each simulator that is given, or found in a Chipyard folder."""
+    if chipyard:
+        built = sorted((chipyard / "sims" / "verilator").glob("simulator-*"))
+        found = [path for path in built if _is_of(core, path) and not path.name.endswith("-debug")]
+        if not found:
+            raise UsageError(
+                f"no {core.name} simulator in {chipyard / 'sims' / 'verilator'}\n{no_simulator(core)}"
+            )
+        simulators = [*simulators, *found]
+    if not simulators:
+        raise no_simulator(core)
+    for path in simulators:
+        if not (path.is_file() and os.access(path, os.X_OK)):
+            raise UsageError(f"{path} is not a program\n{no_simulator(core)}")
+        if _NAME.fullmatch(path.resolve().name) and not _is_of(core, path):
+            raise UsageError(
+                f"{path.name} simulates {configuration(path)}, and nttbench will not record that as {core.name}\n"
+                f"  if it does hold that core, put the core's name into the file's name"
+            )
+    return [replace(core, simulator=path.absolute(), simulator_args=tuple(arguments)) for path in simulators]
+
+
+def no_simulator(core: Core) -> UsageError:
+    return UsageError(
+        f"{core.name} runs on a Verilator simulator that you have built with Chipyard 1.10 or later, such as\n"
+        "  sims/verilator/simulator-chipyard.harness-SmallBoomV3Config\n"
+        "  give it as BOOM_SIM=path (--boom-sim), or Chipyard's folder as CHIPYARD=folder (--chipyard)\n"
+        f"  setting Chipyard up: {SETUP_PAGE}\n"
+        "  for RV64GC cycles without Chipyard, use CORE=rocket"
+    )
+
+
+def _is_of(core: Core, simulator: Path) -> bool:
+    return core.name.lower() in configuration(simulator).lower()

@@ -1,0 +1,46 @@
+"""Runs an image on Spike, which counts instructions and knows nothing of time."""
+
+import functools
+
+from nttbench.backends.htif import ELF, SIGNATURE_ARGUMENTS, run_htif
+from nttbench.errors import Refusal
+from nttbench.files import program_stamp
+from nttbench.image.block import Platform
+from nttbench.records import Image, Job, Request, Run, Stop
+from nttbench.toolchain import needs
+from nttbench.toolchain.process import excerpt
+
+_PAGE = 4096
+_MTIMECMP = 0x0200_4000
+_INSTRUCTIONS_PER_TICK = 100  # INSNS_PER_RTC_TICK in Spike's sim.h
+_SLOWEST_RATE = 5_000_000  # Instructions a second; the time-out is only for a kernel that masks the timer.
+
+
+class Spike:
+    name = "spike"
+    counts_cycles = False
+
+    def __init__(self) -> None:
+        self._program = needs.SPIKE.path()
+        self.cache_key = program_stamp(self._program)
+
+    @property
+    def setup(self) -> dict[str, object]:
+        return {"simulator": _version(self.cache_key)}
+
+    def run(self, job: Job, image: Image, request: Request) -> Run:
+        limit = request.calls * request.max_cycles + 2 * len(image.ram) + 10_000
+        platform = Platform(
+            image.tohost, timer_address=_MTIMECMP, timer_ticks=limit // _INSTRUCTIONS_PER_TICK
+        )
+        memory = f"-m{image.ram.start:#x}:{len(image.ram) + -len(image.ram) % _PAGE:#x}"
+        command = [self._program, f"--isa={job.isa}_zicntr", memory, *SIGNATURE_ARGUMENTS, ELF]
+        done, record = run_htif(command, job, image, request, platform, 30 + limit / _SLOWEST_RATE)
+        if done.returncode:
+            raise Refusal("simulator", f"Spike ended with status {done.returncode}{excerpt(done.stderr)}")
+        return Run(Stop(), record)
+
+
+@functools.cache
+def _version(_stamp: str) -> str:
+    return needs.SPIKE.version()

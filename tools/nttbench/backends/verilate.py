@@ -1,0 +1,92 @@
+"""Builds the simulator of a core: its RTL, our SoC and the harness in sim/."""
+
+import functools
+import os
+from pathlib import Path
+from typing import Literal
+
+from nttbench.cache import build_once
+from nttbench.catalog.cores import Core
+from nttbench.errors import Refusal
+from nttbench.files import code_digest, digest, program_stamp, shipped
+from nttbench.toolchain import needs
+from nttbench.toolchain.needs import Need
+from nttbench.toolchain.process import excerpt, prerequisites, run
+from nttbench.toolchain.rtl import Design, core_design, core_needs
+
+WaveFormat = Literal["fst", "vcd"]
+
+_FAST = ["-O3", "--x-assign", "fast", "--x-initial", "fast", "--noassert", "--no-timing"]
+_LENIENT = [
+    "-Wno-fatal",
+    "-Wno-lint",
+    "-Wno-style",
+    "--timescale",
+    "1ns/1ps",
+]  # `make lint` is the strict one.
+_failed: dict[str, Refusal] = {}
+
+
+def rtl_needs(core: Core) -> list[Need]:
+    return [needs.VERILATOR, needs.CXX, needs.MAKE, *core_needs(core)]
+
+
+def simulated_soc(core: Core) -> Design:
+    """The core inside our SoC, under the top level that the harness drives."""
+    soc = [*sorted(shipped("cores", "soc").glob("*.v")), shipped("sim", "sim_top.v")]
+    return core_design(core).under("sim_top", soc, WAIT_STATES=core.spec.wait_states)
+
+
+def build_simulator(core: Core, waves: WaveFormat | None = None) -> Path:
+    trace = {None: [], "vcd": ["--trace"], "fst": ["--trace-fst"]}[waves]
+    flags = [*core.spec.verilator_flags, *trace]
+    return verilate(core.name, simulated_soc(core), shipped("sim", "main.cpp"), flags)
+
+
+def verilate(name: str, design: Design, harness: Path, flags: list[str]) -> Path:
+    """The program that `harness` makes of `design`, built once."""
+    tools = [program_stamp(need.path()) for need in (needs.VERILATOR, needs.CXX)]
+    recipe = digest(design, harness, flags, tools, verilator_version(), code_digest("backends/verilate"))
+    folder_name = "simulators/" + "".join(c if c.isalnum() else "-" for c in name)
+    build = functools.partial(_build, recipe, design, harness, flags)
+    return build_once(folder_name, recipe, build, ["simulator"]) / "simulator"
+
+
+@functools.cache
+def verilator_version() -> str:
+    return " ".join(needs.VERILATOR.version().split()[:2])
+
+
+def verilator_arguments(design: Design, folder: Path) -> list[str]:
+    """Sources are reached through links in `folder`, since make cannot take a path with a space."""
+    homes = list(dict.fromkeys([*(source.parent for source in design.sources), *design.include]))
+    for index, home in enumerate(homes):
+        (folder / f"rtl{index}").symlink_to(home)
+    return [
+        *("--top-module", design.top),
+        *(f"-G{name}={value}" for name, value in design.parameters.items()),
+        *(f"-D{name}={value}" for name, value in design.defines.items()),
+        *(f"-Irtl{index}" for index in range(len(homes))),
+        *(f"rtl{homes.index(source.parent)}/{source.name}" for source in design.sources),
+    ]
+
+
+def _build(recipe: str, design: Design, harness: Path, flags: list[str], folder: Path) -> list[Path]:
+    """A build that failed is not tried again for each further job of the same run."""
+    if recipe in _failed:
+        raise _failed[recipe]
+    (folder / "harness").symlink_to(harness.parent)
+    arguments = [*_FAST, *_LENIENT, *flags, *verilator_arguments(design, folder), f"harness/{harness.name}"]
+    # verilated.mk refuses to run if CURDIR has a space, though it uses only relative paths.
+    make = [f"-j{os.cpu_count()}", "-f", f"V{design.top}.mk", "CURDIR=.", "OPT_FAST=-O3", "OPT_GLOBAL=-O2"]
+    verilator = ["--cc", "--exe", "--Mdir", ".", "-o", "simulator", "-CFLAGS", "-std=c++17", *arguments]
+    for program, words in ((needs.VERILATOR, verilator), (needs.MAKE, make)):
+        done = run([program.path(), *words], cwd=folder)
+        if done.returncode:
+            _failed[recipe] = Refusal("simulator", f"the simulator does not build{excerpt(done.stderr)}")
+            raise _failed[recipe]
+    read = [(folder / path).resolve() for path in prerequisites(folder / f"V{design.top}__ver.d")]
+    for file in folder.iterdir():
+        if file.name != "simulator":
+            file.unlink()
+    return [*read, *design.sources, harness, *harness.parent.glob("*.h")]

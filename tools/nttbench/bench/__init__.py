@@ -1,0 +1,1 @@
+"""Plans jobs, runs them, and checks each before it gets a figure."""

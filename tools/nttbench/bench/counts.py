@@ -1,0 +1,69 @@
+"""The counts of a run, by two clocks that must agree."""
+
+from nttbench.errors import Refusal
+from nttbench.image.block import read_reply
+from nttbench.records import Count, Job, Run
+from nttbench.results import Spread
+
+_WORD = 1 << 32
+_CALL_AND_RETURN = 2
+
+
+def count_calls(job: Job, run: Run, counts_cycles: bool) -> tuple[Count, ...]:
+    """One count for each call, the cold one first: the markers' if there are any, else the counters'."""
+    reply = read_reply(run.record)
+    readings = [(reply.cold_cycles, reply.cold_instret)] * (reply.calls == 2) + [
+        (reply.cycles, reply.instret)
+    ]
+    if not reply.empty_instret or (counts_cycles and not reply.empty_cycles):
+        which = "cycle" if reply.empty_instret else "instruction"
+        raise Refusal(
+            "clocks",
+            f"the core's {which} counter stands still\n"
+            '  set `counters` in core.toml to those that the core has, or to "soc" (docs/own-core.md)',
+        )
+    counted = tuple(
+        Count((c - reply.empty_cycles) % _WORD, (i - reply.empty_instret) % _WORD) for c, i in readings
+    )
+    if run.windows is None:
+        if any(not _CALL_AND_RETURN <= count.instret < _WORD - reply.empty_instret for count in counted):
+            raise Refusal("clocks", "the core's counters went backwards during the call")
+        return counted
+    if len(run.windows) != len(counted):
+        raise Refusal(
+            "clocks",
+            "the core ran the call, but its retirement port never showed the PC markers\n"
+            "  o_retire_pc must be the address of the instruction that retires (docs/own-core.md)",
+        )
+    for window, count in zip(run.windows, counted, strict=True):
+        apart = (window.cycles - count.cycles) % _WORD
+        if (
+            min(apart, _WORD - apart) > job.core.spec.clock_tolerance
+            or window.instret % _WORD != count.instret
+        ):
+            raise Refusal(
+                "clocks",
+                f"the two clocks disagree: the PC markers give {window.cycles:,} cycles and {window.instret:,} "
+                f"instructions, the core's counters {count.cycles:,} and {count.instret:,}",
+            )
+    return run.windows
+
+
+def spread(job: Job, runs: list[Run], counts_cycles: bool) -> Spread | None:
+    """How the last call's count varies among these runs, if it does: cycles, or else instructions."""
+
+    def figure(run: Run) -> int:
+        count = count_calls(job, run, counts_cycles)[-1]
+        return count.cycles if counts_cycles else count.instret
+
+    least, most = min(runs, key=figure), max(runs, key=figure)
+    if figure(least) == figure(most):
+        return None
+    return Spread(min=figure(least), max=figure(most), functions=_differing(least, most))
+
+
+def _differing(one: Run, other: Run) -> tuple[str, ...]:
+    """The functions whose cycles differ, the largest difference first."""
+    names = sorted(one.by_function.keys() | other.by_function.keys())
+    gaps = {name: abs(one.by_function.get(name, 0) - other.by_function.get(name, 0)) for name in names}
+    return tuple(sorted((name for name in names if gaps[name]), key=lambda name: -gaps[name]))

@@ -1,0 +1,247 @@
+"""From what the user asked for to a list of jobs. Wrong usage is found here, before anything runs."""
+
+import fnmatch
+import itertools
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nttbench.backends.chipyard import on_simulators
+from nttbench.catalog.cores import Core, find_cores
+from nttbench.catalog.kernel_manifest import KernelSection
+from nttbench.catalog.kernels import MANIFEST, Kernel, builtin_kernels, load_manifest, resolve
+from nttbench.catalog.manifest import parse
+from nttbench.catalog.schemes import Scheme, builtin_schemes, find_scheme
+from nttbench.errors import UsageError, unknown_name
+from nttbench.isa import Isa
+from nttbench.records import Job, Options
+from nttbench.ring.inputs import Edges
+
+DEFAULT_OPS = ("ntt", "intt")
+_LEVELS = ("0", "1", "2", "3", "s", "z", "g", "fast")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The options that choose jobs, as `nttbench bench --help` explains them."""
+
+    core: Sequence[str] = ()
+    kernel: Sequence[str] = ()
+    op: Sequence[str] = ()
+    scheme: Sequence[str] = ()
+    ring: Sequence[str] = ()
+    source: Sequence[Path] = ()
+    symbol: Sequence[str] = ()
+    name: str | None = None
+    include: Sequence[Path] = ()
+    define: Sequence[str] = ()
+    opt: Sequence[str] = ()
+    cflags: Sequence[str] = ()
+    march: str | None = None
+    compiler: Sequence[str] = ()
+    wait_states: Sequence[int] = ()
+    boom_sim: Sequence[Path] = ()
+    chipyard: Path | None = None
+    sim_arg: Sequence[str] = ()
+    edges: Edges | None = None
+    max_cycles: int | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`skipped` says, for each job that was asked for by pattern and left out, why."""
+
+    jobs: list[Job]
+    skipped: list[str]
+
+
+def plan(selection: Selection, beside_builtins: bool = True) -> Plan:
+    """Every kernel and op on every core, with every compiler, -O level and number of wait states."""
+    cores, options = select_cores(selection), _options(selection)
+    schemes = [*map(find_scheme, selection.scheme), *map(_ring, selection.ring)]
+    own = _own_kernels(selection, schemes)
+    schemes = schemes or [find_scheme(kernel.scheme) for kernel in own]
+    builtin = _builtin(selection.kernel, schemes) if beside_builtins or selection.kernel or not own else []
+    kernels = _distinct([*builtin, *own])
+    ops = _ops(selection, kernels, own)
+
+    jobs, skipped = [], []
+    for core, option, kernel in itertools.product(cores, options, kernels):
+        for op in (kernel.ops[name] for name in ops if name in kernel.ops):
+            job = Job(kernel, op, core, option)
+            if reason := _cannot_run(job):
+                skipped.append(f"{job}: {reason}")
+            else:
+                jobs.append(job)
+    if not jobs or (own and not any(job.kernel in own for job in jobs)):
+        raise UsageError("\n".join(["nothing to measure", *(f"  {reason}" for reason in skipped[-4:])]))
+    return Plan(jobs, list(dict.fromkeys(skipped)))
+
+
+def plan_one(selection: Selection) -> Job:
+    """For the commands that look at a single job. The op is `ntt` unless another is named."""
+    jobs = plan(selection, beside_builtins=False).jobs
+    if not selection.op:
+        jobs = [job for job in jobs if job.op.name == "ntt"] or jobs
+    if len(jobs) > 1:
+        some = ", ".join(map(str, jobs[:3])) + ", ..." * (len(jobs) > 3)
+        raise UsageError(f"this command takes one kernel, op and core, and {len(jobs)} match: {some}")
+    return jobs[0]
+
+
+def select_cores(selection: Selection) -> list[Core]:
+    if not selection.core:
+        raise UsageError("name a core, as in --core picorv32-im; `nttbench list` shows them all")
+    cores = []
+    for core in (core for name in dict.fromkeys(selection.core) for core in find_cores(name)):
+        if core.spec.backend == "chipyard":
+            cores += on_simulators(
+                core, list(selection.boom_sim), selection.chipyard, list(selection.sim_arg)
+            )
+        elif core.has_rtl and selection.wait_states:
+            cores += map(core.with_wait_states, dict.fromkeys(selection.wait_states))
+        else:
+            cores.append(core)
+    if selection.wait_states and not any(core.has_rtl for core in cores):
+        raise UsageError(f"--wait-states does not apply to {cores[0].name}, whose memory is not ours to set")
+    if (selection.boom_sim or selection.sim_arg) and not any(core.simulator for core in cores):
+        raise UsageError("--boom-sim and --sim-arg apply only to --core boom")
+    return cores
+
+
+def _options(selection: Selection) -> list[Options]:
+    try:
+        cflags = tuple(word for flags in selection.cflags for word in shlex.split(flags))
+    except ValueError as error:
+        raise UsageError(f"--cflags: {error}") from None
+    if any(flag.startswith(("-march=", "-mabi=")) for flag in cflags):
+        raise UsageError(
+            "give the instruction set with --march, which also chooses the ABI and the libraries"
+        )
+    # The compiler runs in the build folder, so a relative include folder is anchored here.
+    cflags = tuple(f"-I{Path(flag[2:]).absolute()}" if re.match("-I.", flag) else flag for flag in cflags)
+    levels = [level.removeprefix("-").removeprefix("O") for level in selection.opt] or ["2"]
+    for level in levels:
+        if level not in _LEVELS:
+            raise UsageError(
+                f"unknown -O level '{level}'; choose from {', '.join(f'-O{x}' for x in _LEVELS)}"
+            )
+    march = Isa.parse(selection.march) if selection.march else None
+    compilers: list[str | None] = [*dict.fromkeys(selection.compiler)] or [None]
+    return [
+        Options(f"-O{level}", cflags, march, compiler, selection.edges, selection.max_cycles)
+        for compiler in compilers
+        for level in dict.fromkeys(levels)
+    ]
+
+
+def _ring(text: str) -> Scheme:
+    match = re.fullmatch(r"(?:n=)?(\d+),(?:q=)?(\d+)(?:,(?:psi=)?(\d+))?", text.replace(" ", ""))
+    if not match:
+        raise UsageError(f"--ring takes N,Q or N,Q,PSI in decimal, such as 512,12289, not '{text}'")
+    return find_scheme("-".join(["ring", *filter(None, match.groups())]))
+
+
+def _builtin(patterns: Sequence[str], schemes: list[Scheme]) -> list[Kernel]:
+    """A pattern without a slash names schemes. `*` alone leaves out those that run only on request."""
+    named = list(builtin_schemes().values())
+    chosen: list[Kernel] = []
+    for pattern in patterns or ["*"]:
+        scheme_part, _, impl_part = pattern.partition("/")
+        if schemes:
+            pool = schemes
+        elif re.fullmatch(r"ring-[\d-]+", scheme_part):
+            pool = [find_scheme(scheme_part)]
+        else:
+            pool = [scheme for scheme in named if scheme.default or scheme_part != "*"]
+        candidates = builtin_kernels(s for s in pool if fnmatch.fnmatchcase(s.id, scheme_part))
+        found = [kernel for kernel in candidates if fnmatch.fnmatchcase(kernel.name, impl_part or "*")]
+        if patterns and not found:
+            raise unknown_name("kernel", pattern, (kernel.id for kernel in builtin_kernels(schemes or named)))
+        chosen += found
+    return chosen
+
+
+def _own_kernels(selection: Selection, schemes: list[Scheme]) -> list[Kernel]:
+    """Each manifest is a kernel, and all loose files together are one more."""
+    manifests = [path for path in selection.source if path.is_dir() or path.suffix == ".toml"]
+    files = [path for path in selection.source if path not in manifests]
+    kernels = []
+    for path in manifests:
+        if path.is_dir() and not (path / MANIFEST).exists():
+            raise UsageError(
+                f"no {MANIFEST} in {path}; write one, or name the source files (docs/kernels.md)"
+            )
+        found = load_manifest(
+            path / MANIFEST if path.is_dir() else path, schemes or [*builtin_schemes().values()]
+        )
+        wanted = [kernel for kernel in found if not schemes or kernel.scheme in (s.id for s in schemes)]
+        if not wanted:
+            raise UsageError(f"{path} has no kernel for the scheme that was asked for")
+        kernels += wanted
+    if files:
+        kernels += _loose_kernels(selection, files, schemes)
+    elif selection.symbol:
+        raise UsageError("--symbol goes with --source FILE; a kernel.toml names its own symbols")
+    if (selection.name or selection.include or selection.define) and not kernels:
+        raise UsageError("--name, --include and --define go with --source; --cflags reaches every kernel")
+    for path in selection.include:
+        if not path.is_dir():
+            raise UsageError(f"no include folder {path}")
+    return [
+        replace(
+            kernel,
+            name=selection.name or kernel.name,
+            include=(*kernel.include, *(path.absolute() for path in selection.include)),
+            defines=(*kernel.defines, *selection.define),
+        )
+        for kernel in kernels
+    ]
+
+
+def _loose_kernels(selection: Selection, files: list[Path], schemes: list[Scheme]) -> list[Kernel]:
+    if not selection.symbol or not schemes:
+        raise UsageError("--source FILE needs --symbol NAME, and --scheme ID or --ring N,Q (docs/kernels.md)")
+    ops = selection.op or DEFAULT_OPS[: len(selection.symbol)]
+    if len(ops) != len(selection.symbol):
+        raise UsageError("give one --symbol for each --op, in the same order")
+    tables = [
+        {"name": symbol, "sources": [str(path) for path in files], "ops": {op: {"symbol": symbol}}}
+        for op, symbol in zip(ops, selection.symbol, strict=True)
+    ]
+    return [
+        resolve(parse(KernelSection, table), scheme, Path.cwd()) for scheme in schemes for table in tables
+    ]
+
+
+def _distinct(kernels: list[Kernel]) -> list[Kernel]:
+    """Each once, scheme by scheme. Two that differ must not share an id, or their rows would be confused."""
+    seen: dict[tuple[str, str], Kernel] = {}
+    distinct: list[Kernel] = []
+    for kernel in kernels:
+        if any(seen.setdefault((kernel.id, op), kernel) != kernel for op in kernel.ops):
+            raise UsageError(f"two different kernels are called {kernel.id}; rename yours with --name")
+        if kernel not in distinct:
+            distinct.append(kernel)
+    order = list(dict.fromkeys(kernel.scheme for kernel in distinct))
+    return sorted(distinct, key=lambda kernel: order.index(kernel.scheme))
+
+
+def _ops(selection: Selection, kernels: list[Kernel], own: list[Kernel]) -> list[str]:
+    """A user's kernel decides the ops, and the built-in ones stand beside it."""
+    offered = list(dict.fromkeys(name for kernel in own or kernels for name in kernel.ops))
+    for name in selection.op:
+        if name not in offered:
+            raise unknown_name("op", name, offered)
+    return list(dict.fromkeys(selection.op)) or [name for name in DEFAULT_OPS if name in offered] or offered
+
+
+def _cannot_run(job: Job) -> str | None:
+    needed = job.kernel.isa
+    if job.march.xlen != job.isa.xlen:
+        return f"--march {job.options.march} does not suit a {job.isa} core"
+    if needed and (needed.xlen != job.isa.xlen or not all(map(job.isa.has, needed.extensions))):
+        return f"the kernel needs {needed}, and the core is {job.isa}"
+    return None

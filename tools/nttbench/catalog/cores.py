@@ -1,0 +1,124 @@
+"""Cores: a core.toml, resolved for one of its variants. docs/own-core.md explains each key."""
+
+import functools
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from nttbench.catalog.manifest import (
+    Identifier,
+    RelativePath,
+    Section,
+    Toml,
+    inside,
+    overlay,
+    parse,
+    read_toml,
+)
+from nttbench.errors import UsageError, unknown_name
+from nttbench.files import shipped
+from nttbench.isa import Isa
+
+MANIFEST = "core.toml"
+MAX_WAIT_STATES = 255
+MAX_CYCLES = (1 << 32) - 1  # The firmware keeps the low word of each counter.
+MAX_RAM_BYTES = 64 << 20  # The length in linker/*.ld.
+
+
+class PackageSection(Section):
+    """RTL in a Python package. Paths start at the package's folder, and may be patterns."""
+
+    name: str
+    sources: list[RelativePath]
+    include: list[RelativePath] = Field(default_factory=list)
+
+
+class CoreSection(Section):
+    name: str | None = None
+    description: str = ""
+    isa: str
+    backend: Literal["verilator", "spike", "chipyard"] = "verilator"
+    sources: list[RelativePath] = Field(default_factory=list)
+    include: list[RelativePath] = Field(default_factory=list)
+    package: PackageSection | None = None
+    parameters: dict[Identifier, int] = Field(default_factory=dict)
+    defines: dict[Identifier, int | str] = Field(default_factory=dict)
+    verilator_flags: list[str] = Field(default_factory=list)
+    counters: Literal["user", "machine", "soc"] = "soc"
+    traps: Literal["pin", "mtvec"] = "pin"
+    clock_tolerance: Annotated[int, Field(ge=0, le=64)] = 0
+    caches: bool = False
+    slow: bool = False
+    cycles_per_second: Annotated[int, Field(gt=0)] = 5_000_000
+    max_cycles: Annotated[int, Field(gt=0, le=MAX_CYCLES)] | None = None
+    memory: str = "RAM"
+    wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 1
+    min_wait_states: int = 0
+    memory_map: Literal["soc", "high"] = "soc"
+    ram_bytes: Annotated[int, Field(gt=0, le=MAX_RAM_BYTES)] = MAX_RAM_BYTES
+    monitor_address: int = 0x8000_0000
+    uncached_offset: int = 0
+    variants: dict[str, Toml] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Core:
+    """`spec` is the manifest. `simulator` is the user's own program, for a back end that needs one."""
+
+    name: str
+    isa: Isa
+    folder: Path
+    spec: CoreSection
+    simulator: Path | None = None
+    simulator_args: tuple[str, ...] = ()
+
+    @property
+    def has_rtl(self) -> bool:
+        """Whether it runs in our SoC, where memory timing is ours to set."""
+        return self.spec.backend == "verilator"
+
+    def with_wait_states(self, count: int) -> "Core":
+        if not self.spec.min_wait_states <= count <= MAX_WAIT_STATES:
+            raise UsageError(
+                f"{self.name} takes {self.spec.min_wait_states} to {MAX_WAIT_STATES} wait states, not {count}"
+            )
+        return replace(self, spec=self.spec.model_copy(update={"wait_states": count}))
+
+
+@functools.cache
+def builtin_cores() -> dict[str, Core]:
+    manifests = sorted(shipped("cores").glob(f"*/{MANIFEST}"))
+    return {core.name: core for path in manifests for core in _load(path)}
+
+
+def find_cores(name: str) -> list[Core]:
+    """A built-in core by its name, or every variant of a user's by its folder or manifest."""
+    if name in builtin_cores():
+        return [builtin_cores()[name]]
+    path = Path(name)
+    if path.is_file() or (path / MANIFEST).is_file():
+        cores = _load(path if path.is_file() else path / MANIFEST)
+        for core in cores:
+            if builtin_cores().get(core.name, core) != core:
+                raise UsageError(f"{path}: {core.name} is a built-in core; give yours another `name`")
+        return cores
+    if path.is_dir():
+        raise UsageError(f"no {MANIFEST} in {path} (docs/own-core.md)")
+    raise unknown_name("core", name, builtin_cores())
+
+
+def _load(path: Path) -> list[Core]:
+    table, folder = read_toml(path), path.resolve().parent
+    with inside(path):
+        variants = table.get("variants") or {table.get("name") or folder.name: {}}
+        if not isinstance(variants, dict) or not all(isinstance(v, dict) for v in variants.values()):
+            raise UsageError("`variants` must hold one table for each variant")
+        specs = {
+            name: parse(CoreSection, overlay(table, own) | {"variants": {}}) for name, own in variants.items()
+        }
+        return [
+            Core(name, Isa.parse(spec.isa), folder, spec).with_wait_states(spec.wait_states)
+            for name, spec in specs.items()
+        ]

@@ -1,0 +1,51 @@
+"""The keys of a kernel.toml. docs/kernel-manifest.md explains each."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from nttbench.catalog.manifest import Formula, Identifier, RelativePath, Section, Toml
+from nttbench.catalog.schemes import RingSection, Terms
+from nttbench.ring.contract import ElementName, Kind
+from nttbench.ring.inputs import Edges
+
+SYMBOL = r"[A-Za-z_.$][A-Za-z0-9_.$]*"
+Symbol = Annotated[str, StringConstraints(pattern=f"^{SYMBOL}$")]
+
+
+class TableSection(Section):
+    """A generated global array: entry k is `value` mod q."""
+
+    length: Formula
+    value: Formula
+    centred: bool = False
+    element: ElementName | None = None
+
+
+class OpSection(Terms):
+    symbol: Symbol
+    kind: Kind | None = None
+    args: Annotated[list[Formula], Field(max_length=8)] | None = None
+
+
+class KernelSection(Section):
+    name: str | None = None
+    description: str = ""
+    scheme: str | list[str] | None = None
+    ring: RingSection | None = None
+    element: ElementName | None = None
+    layers: int | None = None
+    sources: list[RelativePath] | None = None
+    generator: str | None = None
+    include: list[RelativePath] = Field(default_factory=list)
+    defines: dict[Identifier, Formula] = Field(default_factory=dict)
+    flags: list[str] = Field(default_factory=list)
+    isa: str | None = None
+    setup: Symbol | None = None
+    stack_limit: Annotated[int, Field(ge=0, le=1 << 24)] = 32768
+    edges: Edges = "all"
+    data_indexed_tables: bool = False
+    constants: dict[Identifier, Formula] = Field(default_factory=dict)
+    tables: dict[Identifier, TableSection] = Field(default_factory=dict)
+    ops: dict[Identifier, OpSection] = Field(min_length=1)
+    only: dict[str, Toml] = Field(default_factory=dict)

@@ -1,0 +1,211 @@
+"""Kernels: a manifest, resolved for one scheme."""
+
+import fnmatch
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from nttbench.catalog.kernel_manifest import SYMBOL, KernelSection, OpSection, TableSection
+from nttbench.catalog.manifest import Formula, Toml, inside, overlay, parse, read_toml
+from nttbench.catalog.schemes import Scheme, Terms, find_scheme, ring_scheme
+from nttbench.errors import UsageError, unknown_name
+from nttbench.files import shipped
+from nttbench.isa import Isa
+from nttbench.ring import formula
+from nttbench.ring.contract import Contract, Element, Kind
+from nttbench.ring.inputs import Edges
+from nttbench.ring.ring import MAX_N, Ring
+
+MANIFEST = "kernel.toml"
+SOURCE_SUFFIXES = (".c", ".S", ".s")
+ARRAYS = ("out", "a", "b")
+
+
+@dataclass(frozen=True)
+class Op:
+    """One function of a kernel. An argument is one of ARRAYS, `&symbol[+bytes]` or an integer."""
+
+    name: str
+    symbol: str
+    args: tuple[str | int, ...]
+    contract: Contract
+
+    @property
+    def arrays(self) -> tuple[str, ...]:
+        """The arrays that the call gets. The first holds the output."""
+        return tuple(name for name in ARRAYS if name in self.args)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    element: Element
+    length: int
+    value: Formula
+    centred: bool
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The fields are the keys of docs/kernel-manifest.md, with paths absolute and formulas evaluated."""
+
+    scheme: str
+    name: str
+    description: str
+    ring: Ring
+    element: Element
+    ops: dict[str, Op]
+    sources: tuple[Path, ...]
+    generator: str | None
+    include: tuple[Path, ...]
+    defines: tuple[str, ...]
+    flags: tuple[str, ...]
+    isa: Isa | None
+    setup: str | None
+    stack_limit: int
+    edges: Edges
+    data_indexed_tables: bool
+    constants: dict[str, int]
+    tables: tuple[Table, ...]
+
+    @property
+    def id(self) -> str:
+        return f"{self.scheme}/{self.name}"
+
+
+def builtin_kernels(schemes: Iterable[Scheme]) -> list[Kernel]:
+    """Every built-in kernel of these schemes, scheme by scheme, the reference first."""
+    manifests = {
+        path: read_toml(path) for path in sorted(shipped("firmware", "kernels").glob(f"*/{MANIFEST}"))
+    }
+    kernels = []
+    for scheme in schemes:
+        found = [_load(path, table, scheme) for path, table in manifests.items() if _serves(table, scheme)]
+        kernels += sorted(found, key=lambda kernel: (kernel.name != "ref", kernel.name))
+    return kernels
+
+
+def load_manifest(path: Path, among: list[Scheme]) -> list[Kernel]:
+    """The kernels of a user's manifest: one for each scheme that it names, or that its patterns find."""
+    table = read_toml(path)
+    with inside(path):
+        section = parse(KernelSection, table)
+        if (section.ring is None) == (section.scheme is None):
+            raise UsageError('give either `scheme = "ID"` or `ring = { n = N, q = Q }`')
+        schemes = [ring_scheme(section.ring)] if section.ring else []
+        for pattern in _patterns(table):
+            found = [scheme for scheme in among if fnmatch.fnmatchcase(scheme.id, pattern)]
+            schemes += found if found or "*" in pattern else [find_scheme(pattern)]
+    return [_load(path, table, scheme) for scheme in {scheme.id: scheme for scheme in schemes}.values()]
+
+
+def resolve(section: KernelSection, scheme: Scheme, folder: Path) -> Kernel:
+    """`folder` is where relative paths start, and names the kernel if the manifest does not."""
+    ring = scheme.ring if section.layers is None else scheme.ring.with_layers(section.layers)
+    element = Element(section.element) if section.element else scheme.element
+    name = section.name or folder.name
+    if not name.isprintable():
+        raise UsageError(f"the name {name!r} holds a control character")
+    include = tuple(folder / path for path in section.include)
+    for path in include:
+        if not path.is_dir():
+            raise UsageError(f"no include folder {path}")
+    return Kernel(
+        scheme=scheme.id,
+        name=name,
+        description=section.description,
+        ring=ring,
+        element=element,
+        ops={name: _op(name, op, scheme, ring, element) for name, op in section.ops.items()},
+        sources=_sources(section, folder),
+        generator=section.generator,
+        include=include,
+        defines=tuple(f"{macro}={value}" for macro, value in section.defines.items()),
+        flags=tuple(section.flags),
+        isa=Isa.parse(section.isa) if section.isa else None,
+        setup=section.setup,
+        stack_limit=section.stack_limit,
+        edges=section.edges,
+        data_indexed_tables=section.data_indexed_tables,
+        constants={
+            name: formula.residue(value, ring, w=element.bits) for name, value in section.constants.items()
+        },
+        tables=tuple(_table(name, table, ring, element) for name, table in section.tables.items()),
+    )
+
+
+def _patterns(table: Toml) -> list[str]:
+    patterns = table.get("scheme", [])
+    return [patterns] if isinstance(patterns, str) else patterns
+
+
+def _serves(table: Toml, scheme: Scheme) -> bool:
+    return any(fnmatch.fnmatchcase(scheme.id, pattern) for pattern in _patterns(table))
+
+
+def _load(path: Path, table: Toml, scheme: Scheme) -> Kernel:
+    with inside(path):
+        for pattern, changes in table.get("only", {}).items():
+            if "*" not in pattern:
+                find_scheme(pattern)
+            if fnmatch.fnmatchcase(scheme.id, pattern):
+                table = overlay(table, changes)
+        return resolve(parse(KernelSection, table), scheme, path.resolve().parent)
+
+
+def _sources(section: KernelSection, folder: Path) -> tuple[Path, ...]:
+    if section.sources is None:
+        sources = tuple(path for path in sorted(folder.iterdir()) if path.suffix in SOURCE_SUFFIXES)
+    else:
+        sources = tuple(dict.fromkeys(folder / path for path in section.sources))
+    if not sources and not section.generator:
+        raise UsageError(f"no {', '.join(SOURCE_SUFFIXES)} file in {folder}")
+    for path in sources:
+        if not path.is_file():
+            raise UsageError(f"no source file {path}")
+        if path.suffix not in SOURCE_SUFFIXES:
+            raise UsageError(f"{path} is not a source file: those end in {', '.join(SOURCE_SUFFIXES)}")
+    return sources
+
+
+def _op(name: str, section: OpSection, scheme: Scheme, ring: Ring, element: Element) -> Op:
+    with inside(f"op {name}"):
+        kinds: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
+        kind = section.kind or kinds.get(name)
+        if kind is None:
+            raise UsageError(
+                f"{unknown_name('op', name, kinds)}\n  an op of your own needs a `kind` in kernel.toml"
+            )
+        terms = Terms(**section.model_dump(include=set(Terms.model_fields)))
+        contract = scheme.contract(kind, ring, element, terms)
+        operands = ARRAYS[1 : 1 + contract.operands]
+        usual = ARRAYS if contract.operands == 2 else operands
+        args = tuple(_argument(arg, ring) for arg in (usual if section.args is None else section.args))
+        if tuple(array for array in ARRAYS[1:] if array in args) != operands:
+            raise UsageError(f"the input arrays in `args` must be {' and '.join(map(repr, operands))}")
+        return Op(name, section.symbol, args, contract)
+
+
+def _argument(arg: Formula, ring: Ring) -> str | int:
+    if isinstance(arg, str) and (arg in ARRAYS or re.fullmatch(rf"&{SYMBOL}( *\+ *\d+)?", arg)):
+        return arg
+    with inside('an argument is "a", "b", "out", "&symbol" or an integer'):
+        value = formula.integer(arg, ring)
+    if not -(1 << 31) <= value < 1 << 32:
+        raise UsageError(f"the argument {arg} does not fit 32 bits; pass it through a C wrapper")
+    return value
+
+
+def _table(name: str, section: TableSection, ring: Ring, default: Element) -> Table:
+    with inside(f"table {name}"):
+        element = Element(section.element) if section.element else default
+        length = formula.integer(section.length, ring)
+        if not 1 <= length <= 4 * MAX_N:
+            raise UsageError(f"the length must be from 1 to {4 * MAX_N}, not {length}")
+        low = -(ring.q // 2) if section.centred else 0
+        if not element.range.covers(formula.Interval(low, low + ring.q - 1)):
+            raise UsageError(f"{'centred ' * section.centred}residues mod {ring.q} do not fit {element.name}")
+        formula.residue(section.value, ring, k=length - 1, w=element.bits)
+        return Table(name, element, length, section.value, section.centred)

@@ -1,0 +1,113 @@
+"""Schemes: a ring, an element type, and the contract of each op that a drop-in kernel keeps."""
+
+import functools
+import re
+from dataclasses import dataclass
+
+from nttbench.catalog.manifest import Formula, Section, inside, parse, read_toml
+from nttbench.errors import UsageError, unknown_name
+from nttbench.files import shipped
+from nttbench.ring import formula
+from nttbench.ring.contract import Contract, Element, ElementName, Kind, Order
+from nttbench.ring.ring import Ring, make_ring
+
+
+class RingSection(Section):
+    n: int
+    q: int
+    psi: int | None = None
+    layers: int | None = None
+
+
+class Terms(Section):
+    """The keys that state a contract. One that is left out comes from the scheme."""
+
+    input: str | None = None
+    output: str | None = None
+    input_order: Order | None = None
+    output_order: Order | None = None
+    scale: Formula | None = None
+    cyclic: bool | None = None
+
+
+class SchemeSection(Section):
+    description: str
+    ring: RingSection
+    element: ElementName
+    default: bool = True
+    input: str = "[0, q)"
+    ntt: Terms = Terms()
+    intt: Terms = Terms()
+    pointwise: Terms = Terms()
+    polymul: Terms = Terms()
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """`default` says whether its kernels run when none is named."""
+
+    id: str
+    description: str
+    ring: Ring
+    element: Element
+    default: bool
+    terms: dict[Kind, Terms]
+
+    def contract(self, kind: Kind, ring: Ring, element: Element, own: Terms) -> Contract:
+        """The scheme's contract for this kind of op, changed by what a kernel declares."""
+        terms = self.terms[kind].model_dump() | own.model_dump(exclude_none=True)
+        valid = formula.interval(terms["input"], ring)
+        if not element.range.covers(valid):
+            raise UsageError(f"inputs in {terms['input']} do not fit {element.name}; declare another `input`")
+        scale = formula.residue(1 if terms["scale"] is None else terms["scale"], ring)
+        if scale == 0:
+            raise UsageError("the scale is 0 mod q")
+        return Contract(
+            ring=ring,
+            kind=kind,
+            element=element,
+            input=valid,
+            output=formula.interval(terms["output"], ring) if terms["output"] else None,
+            input_order=terms["input_order"]
+            or ("bit-reversed" if kind in ("intt", "pointwise") else "natural"),
+            output_order=terms["output_order"]
+            or ("bit-reversed" if kind in ("ntt", "pointwise") else "natural"),
+            scale=scale,
+            cyclic=bool(terms["cyclic"]),
+        )
+
+
+@functools.cache
+def builtin_schemes() -> dict[str, Scheme]:
+    path = shipped("firmware", "schemes.toml")
+    tables = read_toml(path)
+    with inside(path):
+        return {name: _scheme(name, parse(SchemeSection, table)) for name, table in tables.items()}
+
+
+def find_scheme(name: str) -> Scheme:
+    """A named scheme, or any ring as `ring-N-Q` or `ring-N-Q-PSI`."""
+    if match := re.fullmatch(r"ring-(\d{1,40})-(\d{1,40})(?:-(\d{1,40}))?", name):
+        return ring_scheme(RingSection(n=int(match[1]), q=int(match[2]), psi=match[3] and int(match[3])))
+    if name not in builtin_schemes():
+        raise unknown_name("scheme", name, [*builtin_schemes(), "ring-N-Q"])
+    return builtin_schemes()[name]
+
+
+def ring_scheme(ring: RingSection) -> Scheme:
+    """The scheme of a user's own ring: unsigned words, inputs in [0, q), no scale."""
+    name = "-".join(str(part) for part in ("ring", ring.n, ring.q, ring.psi) if part is not None)
+    element: ElementName = "uint32_t" if ring.q < 1 << 31 else "uint64_t"
+    return _scheme(
+        name, SchemeSection(description="a ring of your own", ring=ring, element=element, default=False)
+    )
+
+
+def _scheme(name: str, section: SchemeSection) -> Scheme:
+    ring = make_ring(**section.ring.model_dump())
+    kinds: tuple[Kind, ...] = ("ntt", "intt", "pointwise", "polymul")
+    terms = {kind: getattr(section, kind) for kind in kinds}
+    terms = {
+        kind: own.model_copy(update={"input": own.input or section.input}) for kind, own in terms.items()
+    }
+    return Scheme(name, section.description, ring, Element(section.element), section.default, terms)

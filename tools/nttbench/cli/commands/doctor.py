@@ -1,0 +1,30 @@
+import typer
+
+from nttbench.bench.tools import all_tools, required_tools
+from nttbench.catalog.cores import builtin_cores
+from nttbench.files import build_dir
+from nttbench.report.terminal import columns
+from nttbench.toolchain import needs
+
+
+def command() -> None:
+    """Show which tools were found, and which cores can run. Exit 1 if none can."""
+    tools = all_tools()
+    absent = needs.missing(tools)
+    rows = [
+        (tool.name, "missing", "")
+        if tool in absent
+        else (tool.name, tool.version() or "found", str(tool.path()))
+        for tool in tools
+    ]
+    print(columns(("tool", "version", "path"), rows, left=3))
+    names = {need.name for need in absent}
+    ready = [
+        core.name + " (with your simulator)" * (core.spec.backend == "chipyard")
+        for core in builtin_cores().values()
+        if not any(need.name in names for need in required_tools([core], ()))
+    ]
+    print(f"\nbuild folder: {build_dir()}\ncores that can run: {', '.join(ready) or 'none'}")
+    if absent:
+        print(f"\n{needs.advice(absent)}\n`nttbench setup --core CORE` installs what one core needs")
+    raise typer.Exit(0 if ready else 1)

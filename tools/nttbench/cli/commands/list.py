@@ -1,0 +1,34 @@
+from typing import Annotated, Literal
+
+import typer
+
+from nttbench.catalog.cores import builtin_cores
+from nttbench.catalog.kernels import builtin_kernels
+from nttbench.catalog.schemes import builtin_schemes
+from nttbench.report.terminal import columns
+
+
+def _cores() -> str:
+    rows = [(core.name, str(core.isa), core.spec.description) for core in builtin_cores().values()]
+    return columns(("core", "isa", "description"), rows, left=3)
+
+
+def _schemes() -> str:
+    rows = [
+        (s.id, s.description + "; on request" * (not s.default), s.element.name, str(s.ring.n), str(s.ring.q))
+        for s in builtin_schemes().values()
+    ]
+    return columns(("scheme", "description", "element", "n", "q"), rows, left=3)
+
+
+def _kernels() -> str:
+    rows = [(k.id, " ".join(k.ops), k.description) for k in builtin_kernels(builtin_schemes().values())]
+    return columns(("kernel", "ops", "description"), rows, left=3)
+
+
+def command(
+    what: Annotated[Literal["cores", "schemes", "kernels"] | None, typer.Argument(help="Only these.")] = None,
+) -> None:
+    """Show the built-in cores, schemes and kernels."""
+    tables = {"cores": _cores, "schemes": _schemes, "kernels": _kernels}
+    print("\n\n".join(table() for name, table in tables.items() if what in (None, name)))

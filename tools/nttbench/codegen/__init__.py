@@ -1,0 +1,1 @@
+"""Writes source code: twiddle tables and tuned assembly."""

@@ -1,0 +1,87 @@
+"""Symbols and loadable bytes of an ELF file."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import Symbol, SymbolTableSection
+
+from nttbench.image.block import PAINT
+
+
+@dataclass(frozen=True)
+class Elf:
+    """`memory` is all that is loaded, from `base` up, in whole words; gaps are painted.
+
+    `addresses` has every symbol, a global one winning over a local one of its name. `labels` has one name
+    for each address that is worth showing.
+    """
+
+    base: int
+    memory: bytes
+    addresses: dict[str, int]
+    labels: tuple[tuple[int, str], ...]
+
+    def hex_words(self) -> str:
+        """One little-endian word a line, as $readmemh reads it."""
+        words = self.memory[::-1].hex("\n", 4).split("\n")
+        return "\n".join(reversed(words)) + "\n"
+
+
+def read_elf(path: Path) -> Elf:
+    elf = ELFFile(io.BytesIO(path.read_bytes()))
+    segments = [(s["p_paddr"], s.data()) for s in elf.iter_segments("PT_LOAD") if s["p_filesz"]]
+    base = min(start for start, _ in segments)
+    end = max(start + len(data) for start, data in segments)
+    memory = bytearray(PAINT * ((end - base + 3) // 4 * 4))
+    for start, data in segments:
+        memory[start - base : start - base + len(data)] = data
+    symbols = sorted(_symbols(elf), key=_importance)
+    functions = [
+        range(s["st_value"] + 1, s["st_value"] + s["st_size"])
+        for s in symbols
+        if s["st_info"]["type"] == "STT_FUNC"
+    ]
+    labels = {
+        s["st_value"]: s.name
+        for s in symbols
+        if s["st_shndx"] != "SHN_ABS" and (_exported(s) or not any(s["st_value"] in f for f in functions))
+    }
+    return Elf(base, bytes(memory), {s.name: s["st_value"] for s in symbols}, tuple(sorted(labels.items())))
+
+
+def with_bytes(path: Path, address: int, data: bytes) -> bytes:
+    """The ELF file with `data` in place of what it loads at `address`."""
+    content = bytearray(path.read_bytes())
+    offset = next(ELFFile(io.BytesIO(content)).address_offsets(address, len(data)))
+    content[offset : offset + len(data)] = data
+    return bytes(content)
+
+
+def code_symbols(path: Path) -> dict[str, bool]:
+    """The symbols in an object's code, and whether each is global."""
+    elf = ELFFile(io.BytesIO(path.read_bytes()))
+    code = {
+        i for i, section in enumerate(elf.iter_sections()) if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
+    }
+    return {symbol.name: _exported(symbol) for symbol in _symbols(elf) if symbol["st_shndx"] in code}
+
+
+def _symbols(elf: ELFFile) -> list[Symbol]:
+    table = elf.get_section_by_name(".symtab")
+    return [
+        symbol
+        for symbol in (table.iter_symbols() if isinstance(table, SymbolTableSection) else ())
+        if symbol.name and not symbol.name.startswith(("$", ".L")) and symbol["st_info"]["type"] != "STT_FILE"
+    ]
+
+
+def _exported(symbol: Symbol) -> bool:
+    return bool(symbol["st_info"]["bind"] != "STB_LOCAL")
+
+
+def _importance(symbol: Symbol) -> tuple[bool, bool, int, str]:
+    """Of several names for one address, the kernel's own beats the runtime's, and a short one a long one."""
+    return not symbol.name.startswith("__nttbench_"), _exported(symbol), -len(symbol.name), symbol.name

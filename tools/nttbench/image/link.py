@@ -1,0 +1,103 @@
+"""Links the objects with our script, and says what to do when that fails."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from nttbench.errors import Refusal
+from nttbench.files import shipped
+from nttbench.image.compile import Objects, code_flags
+from nttbench.image.elf import code_symbols
+from nttbench.records import Job
+from nttbench.toolchain import needs
+from nttbench.toolchain.compiler import Compiler
+from nttbench.toolchain.process import excerpt, run
+
+_PAGE = 4096
+_LINE = 64
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The sizes that linker/image.ld leaves open."""
+
+    stack_bytes: int = 1024
+    code_shift: int = 0
+
+
+def link(job: Job, compiler: Compiler, objects: Objects, layout: Layout, folder: Path) -> list[Path]:
+    """Writes image.elf, and returns the scripts and libraries that went into it."""
+    scripts = [shipped("linker", f"{job.core.spec.memory_map}.ld"), shipped("linker", "image.ld")]
+    symbols = {
+        "stack_bytes": layout.stack_bytes,
+        "code_shift": layout.code_shift,
+        # With a cache, the size of the code must not decide which sets the data falls into.
+        "data_alignment": _PAGE if job.core.spec.caches else _LINE,
+    }
+    command: list[str | Path] = [
+        compiler.gcc,
+        *_link_flags(job, compiler),
+        *compiler.libc_flags(),
+        *("-nostdlib", "-static", "-Wl,--gc-sections", "-Wl,--nmagic", "-Wl,--trace"),
+        *(f"-Wl,--defsym=__nttbench_{name}={value}" for name, value in symbols.items()),
+        *(word for script in scripts for word in ("-T", script)),
+        *objects.runtime,
+        *objects.kernel,
+        *compiler.libraries(),
+        *("-o", "image.elf"),
+    ]
+    done = run(command, cwd=folder)
+    if done.returncode:
+        raise _explain(job, compiler, done.stderr, [folder / name for name in objects.kernel])
+    return [*scripts, *(Path(line) for line in done.stdout.splitlines() if Path(line).is_file())]
+
+
+def _link_flags(job: Job, compiler: Compiler) -> list[str]:
+    """Libraries are chosen by the standard extensions alone. With -flto the code is generated here."""
+    flags = code_flags(job, compiler)
+    if any(flag.startswith("-flto") for flag in flags):
+        if compiler.is_clang:
+            raise Refusal("link", "-flto needs GCC, as Clang's objects are linked by GCC's linker")
+        return flags
+    own = [flag for flag in flags if flag.startswith(("-l", "-L", "-Wl,", "-mno-relax"))]
+    return [*compiler.gcc_flags(job.march.standard), *own]
+
+
+def _explain(job: Job, compiler: Compiler, errors: str, objects: list[Path]) -> Refusal:
+    undefined = list(dict.fromkeys(re.findall(r"undefined reference to `(.+)'", errors)))
+    if job.op.symbol in undefined:
+        return missing_symbol(job.op.symbol, objects)
+    if re.search(
+        r"wrong format|is incompatible|skipping incompatible|cannot find -l(gcc|c)\b|can't link", errors
+    ):
+        return Refusal(
+            "toolchain",
+            f"{compiler.gcc.name} has no libraries for {job.march.standard}/{job.march.abi}\n"
+            f"  install a multilib toolchain (Debian: {needs.GCC.apt} {needs.LIBC.apt})",
+        )
+    if "R_RISCV_HI20" in errors and job.march.xlen == 64:
+        return Refusal(
+            "code-model",
+            f"lui cannot reach the RAM at 2^31 on RV64{excerpt(errors, 3)}\n"
+            "  compile with -mcmodel=medany; in assembly write `lla` in place of %hi and %lo",
+        )
+    if overflow := re.search(r"region `ram' overflowed by (\d+) byte", errors):
+        return Refusal(
+            "too-large", f"the image is {int(overflow[1]):,} bytes larger than the largest RAM, 64 MiB"
+        )
+    if undefined:
+        return Refusal(
+            "link", f"undefined: {', '.join(undefined)}\n  give every source file that the kernel needs"
+        )
+    return Refusal("link", f"does not link{excerpt(errors)}")
+
+
+def missing_symbol(symbol: str, objects: list[Path]) -> Refusal:
+    found = {name: exported for path in objects for name, exported in code_symbols(path).items()}
+    candidates = ", ".join(sorted(name for name, exported in found.items() if exported)) or "none"
+    local = " is there, but local" if symbol in found else " is not a global function"
+    return Refusal(
+        "no-symbol",
+        f"'{symbol}'{local}; the global functions are: {candidates}\n"
+        "  the name must match exactly; in C it must not be static or inline, and in assembly it needs .globl",
+    )

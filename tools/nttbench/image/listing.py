@@ -1,0 +1,93 @@
+"""objdump's listing of an image, as instructions."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from nttbench.errors import NttbenchError
+from nttbench.toolchain.compiler import Compiler
+from nttbench.toolchain.process import excerpt, run
+
+_LINE = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f]+) *\t(\S+)\t?([^#<\n]*)(.*)", re.MULTILINE)
+_SOURCE = re.compile(r"^(\S.*):(\d+)(?: \(discriminator \d+\))?$")
+_DATA = (".word", ".short", ".byte", ".dword")
+
+# A compressed instruction as the full one that it stands for; {0} and so on are its own operands.
+_EXPANDED = {
+    "c.j": "jal zero,{0}",
+    "c.jal": "jal ra,{0}",
+    "c.jr": "jalr zero,0({0})",
+    "c.jalr": "jalr ra,0({0})",
+    "c.beqz": "beq {0},zero,{1}",
+    "c.bnez": "bne {0},zero,{1}",
+    "c.li": "addi {0},zero,{1}",
+    "c.mv": "addi {0},{1},0",
+    "c.addi16sp": "addi sp,sp,{1}",
+    "c.addi4spn": "addi {0},sp,{2}",
+    "c.nop": "addi zero,zero,0",
+    **{f"c.{name}": f"{name} {{0}},{{0}},{{1}}" for name in ("addi", "addiw", "add", "sub")},
+}
+
+
+class Instruction(NamedTuple):
+    """`mnemonic` and `operands` are those of the full-size instruction; `text` is as objdump wrote it."""
+
+    address: int
+    size: int
+    encoding: int
+    mnemonic: str
+    operands: tuple[str, ...]
+    text: str
+
+    @property
+    def is_data(self) -> bool:
+        return self.mnemonic in _DATA
+
+    @property
+    def is_call(self) -> bool:
+        return self.mnemonic in ("jal", "jalr") and self.operands[0] != "zero"
+
+    @property
+    def target(self) -> int:
+        """Of a jal or a branch."""
+        return int(self.operands[-1], 16)
+
+
+Listing = dict[int, Instruction]
+
+
+def disassemble(compiler: Compiler, elf: Path, *flags: str) -> str:
+    command = [compiler.objdump, "--disassemble", "--disassemble-zeroes", "-Mno-aliases", *flags, elf.name]
+    done = run(command, cwd=elf.parent)
+    if done.returncode:
+        raise NttbenchError(f"objdump failed{excerpt(done.stderr)}")
+    return done.stdout
+
+
+def parse_listing(text: str) -> Listing:
+    instructions = (_instruction(*match) for match in _LINE.findall(text))
+    return {instruction.address: instruction for instruction in instructions}
+
+
+def source_lines(compiler: Compiler, elf: Path) -> dict[int, tuple[Path, int]]:
+    """The file and line of each instruction that has one."""
+    lines, current = {}, None
+    for row in disassemble(compiler, elf, "--line-numbers").splitlines():
+        if match := _LINE.match(row):
+            if current:
+                lines[int(match[1], 16)] = current
+        elif match := _SOURCE.match(row):
+            current = (elf.parent / match[1], int(match[2]))
+        elif row.endswith("():"):
+            current = None
+    return lines
+
+
+def _instruction(address: str, encoding: str, mnemonic: str, operands: str, remark: str) -> Instruction:
+    text = f"{mnemonic:7} {operands}{remark}".rstrip()
+    if mnemonic in _EXPANDED:
+        mnemonic, _, operands = _EXPANDED[mnemonic].format(*operands.strip().split(",")).partition(" ")
+    elif mnemonic.startswith("c."):
+        mnemonic = mnemonic[2:].removesuffix("sp")
+    parts = tuple(operands.strip().split(","))
+    return Instruction(int(address, 16), len(encoding) // 2, int(encoding, 16), mnemonic, parts, text)

@@ -1,0 +1,48 @@
+"""RISC-V instruction sets, as `-march` spells them."""
+
+import re
+from dataclasses import dataclass
+
+from nttbench.errors import UsageError
+
+_LETTERS = "mafdqcbv"
+_PART_OF_BASE = ("", "zicsr", "zifencei", "zicntr")  # as in version 2.2 of the specification
+
+
+@dataclass(frozen=True)
+class Isa:
+    """`extensions` are single letters in canonical order, then the longer names as they were given."""
+
+    xlen: int
+    extensions: tuple[str, ...]
+
+    @staticmethod
+    def parse(text: str) -> "Isa":
+        match = re.fullmatch(rf"rv(32|64)([ig])([{_LETTERS}]*)((?:_?[zx][a-z0-9]+)*)", text.lower())
+        if not match:
+            raise UsageError(f"'{text}' is not an instruction set; write one like rv32im or rv64gc_zbb")
+        letters = match[3] + ("mafd" if match[2] == "g" else "")
+        names = (name for name in match[4].split("_") if name not in _PART_OF_BASE)
+        return Isa(int(match[1]), ()).plus(*letters, *names)
+
+    def __str__(self) -> str:
+        letters = "".join(name for name in self.extensions if len(name) == 1)
+        base = f"g{letters[4:]}" if letters.startswith("mafd") else f"i{letters}"
+        return "_".join([f"rv{self.xlen}{base}", *(name for name in self.extensions if len(name) > 1)])
+
+    def plus(self, *more: str) -> "Isa":
+        names = dict.fromkeys((*self.extensions, *more))
+        letters = (letter for letter in _LETTERS if letter in names)
+        return Isa(self.xlen, (*letters, *(name for name in names if len(name) > 1)))
+
+    def has(self, extension: str) -> bool:
+        return extension in self.extensions
+
+    @property
+    def standard(self) -> "Isa":
+        """Without the extensions that toolchains ship no libraries for."""
+        return Isa(self.xlen, tuple(letter for letter in "mafdc" if self.has(letter)))
+
+    @property
+    def abi(self) -> str:
+        return ("ilp32" if self.xlen == 32 else "lp64") + ("d" if self.has("d") else "f" * self.has("f"))

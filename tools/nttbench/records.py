@@ -1,0 +1,169 @@
+"""The plain data that one measurement passes along: Job, Image, Request and Run."""
+
+import bisect
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ConfigDict, with_config
+
+from nttbench.catalog.cores import Core
+from nttbench.catalog.kernels import Kernel, Op
+from nttbench.isa import Isa
+from nttbench.ring.contract import Coefficients
+from nttbench.ring.inputs import Edges
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to compile and check. None means what the core or the kernel says."""
+
+    opt: str = "-O2"
+    cflags: tuple[str, ...] = ()
+    march: Isa | None = None
+    compiler: str | None = None
+    edges: Edges | None = None
+    max_cycles: int | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """One op of one kernel on one core."""
+
+    kernel: Kernel
+    op: Op
+    core: Core
+    options: Options = field(default_factory=Options)
+
+    def __str__(self) -> str:
+        return f"{self.kernel.id} {self.op.name} on {self.core.name}"
+
+    @property
+    def march(self) -> Isa:
+        """What the compiler may use."""
+        needed = self.kernel.isa.extensions if self.kernel.isa else ()
+        return (self.options.march or self.core.isa).plus(*needed)
+
+    @property
+    def isa(self) -> Isa:
+        """What the core can execute. Spike takes on any extension but those that its name fixes."""
+        if self.core.spec.backend != "spike":
+            return self.core.isa
+        return self.core.isa.plus(
+            *(name for name in self.march.extensions if not self.march.standard.has(name))
+        )
+
+
+@dataclass(frozen=True)
+class Span:
+    """The addresses from `start` up to, but not including, `end`."""
+
+    start: int
+    end: int
+
+    def __contains__(self, address: int) -> bool:
+        return self.start <= address < self.end
+
+    def __len__(self) -> int:
+        return self.end - self.start
+
+
+@dataclass(frozen=True)
+class Markers:
+    """Three PCs in the driver: the call, the nop that it returns to, and that nop with no call before it."""
+
+    call: int
+    returned: int
+    idle: int
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """`stack_bytes` comes from the listing; it is only a lower bound unless `stack_exact`."""
+
+    code_bytes: int
+    table_bytes: int
+    static_bytes: int
+    stack_bytes: int
+    stack_exact: bool
+
+
+@dataclass(frozen=True)
+class Image:
+    """A linked job. `sha256` is of the loadable bytes, which fill `ram`.
+
+    A back end writes a request over `block`, runs, and brings `record` home.
+    """
+
+    folder: Path
+    sha256: str
+    flags: tuple[str, ...]
+    markers: Markers
+    footprint: Footprint
+    symbols: tuple[tuple[int, str], ...]
+    ram: Span
+    stack: Span
+    code: Span
+    statics: Span
+    block: Span
+    record: Span
+    tohost: int
+    arrays: dict[str, Span]
+
+    @property
+    def elf(self) -> Path:
+        return self.folder / "image.elf"
+
+    @property
+    def hex(self) -> Path:
+        return self.folder / "image.hex"
+
+    @property
+    def listing(self) -> Path:
+        return self.folder / "image.lst"
+
+    def symbol_at(self, address: int) -> tuple[int, str]:
+        """The last symbol at or below the address."""
+        index = bisect.bisect_right(self.symbols, address, key=lambda symbol: symbol[0])
+        return self.symbols[index - 1] if index and address in self.ram else (address, "outside the image")
+
+    def locate(self, address: int) -> str:
+        start, name = self.symbol_at(address)
+        return f"{address:#010x} ({name}{f'+{address - start:#x}' if address > start else ''})"
+
+
+@dataclass(frozen=True)
+class Request:
+    """One input. With two `calls` the second is warm. `inspect` has the firmware scan stack and guards."""
+
+    values: Coefficients
+    max_cycles: int
+    calls: int = 1
+    inspect: bool = True
+
+
+@dataclass(frozen=True)
+class Count:
+    cycles: int
+    instret: int
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a run ended, as far as the back end saw: a trap that the firmware caught is in its record."""
+
+    reason: Literal["halt", "trap", "limit", "stray-write", "bad-address", "silent"] = "halt"
+    pc: int | None = None
+    address: int = 0
+
+
+@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
+@dataclass(frozen=True)
+class Run:
+    """What came home. Where there is a retire trace, `windows` has the marker count of each call, and
+    `by_function` the cycles of the last one."""
+
+    stop: Stop
+    record: bytes
+    windows: tuple[Count, ...] | None = None
+    by_function: dict[str, int] = field(default_factory=dict)

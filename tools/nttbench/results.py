@@ -1,0 +1,113 @@
+"""The results file, format 1. docs/results-format.md explains each field."""
+
+import json
+import re
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+
+from nttbench.errors import UsageError
+from nttbench.files import read_text, write_atomically
+
+FORMAT = 1
+
+
+class Stored(BaseModel):
+    """Part of a results file. Fields that this release does not know are kept."""
+
+    model_config = ConfigDict(extra="allow", frozen=True, defer_build=True)
+
+
+class Setup(Stored):
+    """All that a figure depends on, besides the kernel and the input."""
+
+    isa: str | None = None
+    rtl: str | None = None
+    parameters: dict[str, int | str] = Field(default_factory=dict)
+    memory: str | None = None
+    wait_states: int | None = None
+    compiler: str | None = None
+    flags: tuple[str, ...] = ()
+    simulator: str | None = None
+
+
+class Spread(Stored):
+    """The extremes of a count over the inputs that ran on the core, and the functions that differ."""
+
+    min: int
+    max: int
+    functions: tuple[str, ...] = ()
+
+
+class Measurement(Stored):
+    kernel: str
+    op: str
+    core: str
+    cycles: NonNegativeInt | None
+    instret: NonNegativeInt
+    code_bytes: NonNegativeInt
+    table_bytes: NonNegativeInt
+    stack_bytes: NonNegativeInt
+    static_bytes: NonNegativeInt = 0
+    stack_exact: bool = True
+    cold_cycles: NonNegativeInt | None = None
+    spread: Spread | None = None
+    data_indexed_tables: bool = False
+    clock: Literal["markers", "counters"] | None = None
+    ring: dict[str, int] = Field(default_factory=dict)
+    butterflies: NonNegativeInt = 0
+    input: str | None = None
+    checked: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    setup: Setup = Field(default_factory=Setup)
+    image_sha256: str | None = None
+
+
+class Failure(Stored):
+    kernel: str
+    op: str
+    core: str
+    cause: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.kernel} {self.op} on {self.core}: {self.message}"
+
+
+class Results(Stored):
+    format: int = FORMAT
+    measurements: tuple[Measurement, ...]
+    failures: tuple[Failure, ...] = ()
+
+
+def without_paths(text: str) -> str:
+    """Cuts absolute paths down to their last part, since a result must not depend on the machine."""
+    return re.sub(
+        r"(?:(?<![\w./)>])|(?<=-[IL]))/(?:[^\s/:'\"`]+(?: [^\s/:'\"`-][^\s/:'\"`]*){0,3}/)+", "", text
+    )
+
+
+def save_results(results: Results, path: Path) -> None:
+    failures = tuple(f.model_copy(update={"message": without_paths(f.message)}) for f in results.failures)
+    text = results.model_copy(update={"failures": failures}).model_dump_json(indent=1)
+    write_atomically(path, f"{text}\n".encode())
+
+
+def load_results(path: Path | str) -> Results:
+    """Reads a results file of this or any earlier release."""
+    try:
+        data = json.loads(read_text(Path(path)))
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path} is damaged: not JSON at line {error.lineno} ({error.msg})") from None
+    version = data.get("format") if isinstance(data, dict) else None
+    if type(version) is not int or version < 1:
+        raise UsageError(f'{path} is not a results file: it has no valid "format" number')
+    if version > FORMAT:
+        raise UsageError(
+            f"{path} has results format {version}, newer than {FORMAT}; upgrade nttbench to read it"
+        )
+    try:
+        return Results.model_validate(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise UsageError(f"{path} is damaged: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None

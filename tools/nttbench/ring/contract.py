@@ -1,0 +1,76 @@
+"""What one call of a kernel must compute, and on which inputs."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from nttbench.ring.formula import Interval
+from nttbench.ring.ring import Ring
+
+Kind = Literal["ntt", "intt", "pointwise", "polymul"]
+Order = Literal["natural", "bit-reversed"]
+ElementName = Literal["int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"]
+Coefficients = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Element:
+    """The C type of a coefficient."""
+
+    name: ElementName
+
+    @property
+    def signed(self) -> bool:
+        return not self.name.startswith("u")
+
+    @property
+    def bits(self) -> int:
+        return int(self.name[-4:-2])
+
+    @property
+    def size(self) -> int:
+        return self.bits // 8
+
+    @property
+    def range(self) -> Interval:
+        low = -(1 << (self.bits - 1)) if self.signed else 0
+        return Interval(low, low + (1 << self.bits) - 1)
+
+    def pack(self, values: Sequence[int]) -> bytes:
+        return struct.pack(self._format(len(values)), *values)
+
+    def unpack(self, data: bytes) -> Coefficients:
+        return struct.unpack(self._format(len(data) // self.size), data)
+
+    def _format(self, count: int) -> str:
+        letter = {16: "h", 32: "i", 64: "q"}[self.bits]
+        return f"<{count}{letter if self.signed else letter.upper()}"
+
+
+@dataclass(frozen=True)
+class Contract:
+    """The output is `scale` times the exact result, mod q, and lies in `output` if that is given.
+
+    A product's input is its two operands, one after the other. A `cyclic` transform evaluates at the
+    even powers of psi instead of the odd ones.
+    """
+
+    ring: Ring
+    kind: Kind
+    element: Element
+    input: Interval
+    output: Interval | None
+    input_order: Order
+    output_order: Order
+    scale: int
+    cyclic: bool = False
+
+    @property
+    def operands(self) -> int:
+        return 1 if self.kind in ("ntt", "intt") else 2
+
+    @property
+    def butterflies(self) -> int:
+        """Of all the transforms in one call."""
+        return self.ring.butterflies * {"pointwise": 0, "polymul": 3}.get(self.kind, 1)

@@ -1,0 +1,104 @@
+"""The formulas of manifests, such as `2^16 * psi^rev(k)`, and ranges, such as `(-q, 2q)`."""
+
+import ast
+import functools
+import operator
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from nttbench.errors import UsageError
+from nttbench.ring.ring import Ring, bit_reverse
+
+_MAX_POWER_BITS = 4096
+_OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,
+}
+
+
+@dataclass(frozen=True)
+class Interval:
+    """The integers from `low` to `high`, both included."""
+
+    low: int
+    high: int
+
+    def __contains__(self, value: int) -> bool:
+        return self.low <= value <= self.high
+
+    def __str__(self) -> str:
+        return f"[{self.low}, {self.high}]"
+
+    def covers(self, other: "Interval") -> bool:
+        return self.low <= other.low and other.high <= self.high
+
+
+def integer(formula: str | int, ring: Ring) -> int:
+    """The value over the integers; `/` rounds down."""
+    return _evaluate(formula, _names(ring), None)
+
+
+def residue(formula: str | int, ring: Ring, **more: int) -> int:
+    """The value in [0, q); `/` and negative powers invert mod q. Exponents stay integers."""
+    return _evaluate(formula, _names(ring) | more, ring.q) % ring.q
+
+
+def interval(text: str, ring: Ring) -> Interval:
+    match = re.fullmatch(r"\s*([\[(])([^,]+),([^,]+)([\])])\s*", text)
+    if not match:
+        raise UsageError(f'"{text}" is not a range; write one like "[0, q)" or "(-2q, 2q)"')
+    low = integer(match[2], ring) + (match[1] == "(")
+    high = integer(match[3], ring) - (match[4] == ")")
+    if low > high:
+        raise UsageError(f'the range "{text}" is empty')
+    return Interval(low, high)
+
+
+def _names(ring: Ring) -> dict[str, int]:
+    return {"n": ring.n, "q": ring.q, "psi": ring.psi, "logn": ring.log_n, "layers": ring.layers}
+
+
+def _evaluate(formula: str | int, names: Mapping[str, int], modulus: int | None) -> int:
+    try:
+        return _value(_parse(str(formula)), names, modulus)
+    except (SyntaxError, ValueError, ZeroDivisionError) as error:
+        reason = error.msg if isinstance(error, SyntaxError) else error
+        raise UsageError(f'cannot evaluate "{formula}": {reason}') from None
+
+
+@functools.cache
+def _parse(formula: str) -> ast.expr:
+    explicit = re.sub(r"\b(\d+)\s*([qn])\b", r"\1*\2", formula.strip())
+    return ast.parse(explicit.replace("^", "**"), mode="eval").body
+
+
+def _value(node: ast.expr, names: Mapping[str, int], modulus: int | None) -> int:
+    match node:
+        case ast.Constant(value=int(number)):
+            return number
+        case ast.Name(id=name) if name in names:
+            return names[name]
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -_value(operand, names, modulus)
+        case ast.BinOp(left=left, op=ast.Pow(), right=right):
+            return _power(_value(left, names, modulus), _value(right, names, None), modulus)
+        case ast.BinOp(left=left, op=ast.Div(), right=right) if modulus:
+            return _value(left, names, modulus) * pow(_value(right, names, modulus), -1, modulus)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](_value(left, names, modulus), _value(right, names, modulus))
+        case ast.Call(func=ast.Name(id="rev"), args=[index], keywords=[]):
+            return bit_reverse(_value(index, names, None), names["layers"])
+    raise ValueError(
+        f"'{ast.unparse(node)}' is not an integer, + - * / ^, rev() or one of {', '.join(names)}"
+    )
+
+
+def _power(base: int, exponent: int, modulus: int | None) -> int:
+    if modulus:
+        return pow(base, exponent, modulus)
+    if not 0 <= exponent * base.bit_length() <= _MAX_POWER_BITS:
+        raise ValueError(f"the exponent {exponent} is out of range")
+    return int(base**exponent)

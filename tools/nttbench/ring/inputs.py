@@ -1,0 +1,114 @@
+"""The timed input, and the edge inputs that every figure is checked on. docs/method.md defines them."""
+
+import hashlib
+import struct
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from nttbench.ring.contract import Coefficients, Contract
+from nttbench.ring.oracle import expected_output, reorder
+
+Edges = Literal["basic", "all"]
+Cases = Iterator[tuple[str, Coefficients]]
+TIMED_INPUT = "random-1"
+
+
+def random_input(scheme: str, contract: Contract, name: str = TIMED_INPUT) -> Coefficients:
+    """Uniform in [0, q); a value outside the contract's range gives way to a congruent one inside it."""
+    return tuple(_into_range(word % contract.ring.q, contract) for word in _words(scheme, contract, name))
+
+
+def wide_input(scheme: str, contract: Contract, name: str) -> Coefficients:
+    """Uniform over the whole range of the contract."""
+    low, high = contract.input.low, contract.input.high
+    return tuple(low + word % (high - low + 1) for word in _words(scheme, contract, name))
+
+
+def edge_inputs(scheme: str, contract: Contract, edges: Edges) -> dict[str, Coefficients]:
+    """By name. Where two definitions give the same values, the first name stands."""
+    cases = list(_basic(scheme, contract))
+    if edges == "all":
+        cases += _extremes(scheme, contract)
+        cases += {"ntt": _ladders, "intt": _plateaus}.get(contract.kind, _opposites)(contract)
+    names: dict[Coefficients, str] = {}
+    for name, values in cases:
+        names.setdefault(values, name)
+    return {name: values for values, name in names.items()}
+
+
+def _basic(scheme: str, contract: Contract) -> Cases:
+    count, q, valid = contract.operands * contract.ring.n, contract.ring.q, contract.input
+    if q - 1 in valid:
+        yield "all-q-minus-1", (q - 1,) * count
+    yield "all-max", (valid.high,) * count
+    yield "all-min", (valid.low,) * count
+    yield "alternating", _stripes(contract, 1)
+    if (valid.low, valid.high) != (0, q - 1):
+        yield "random-wide", wide_input(scheme, contract, "random-wide")
+
+
+def _extremes(scheme: str, contract: Contract) -> Cases:
+    """The largest difference at each butterfly distance, and extremes in no pattern."""
+    for layer in range(1, contract.ring.log_n):
+        yield f"stripes-{1 << layer}", _stripes(contract, 1 << layer)
+    bounds = contract.input.low, contract.input.high
+    for name in ("random-extremes-1", "random-extremes-2", "random-extremes-3"):
+        yield name, tuple(bounds[word & 1] for word in _words(scheme, contract, name))
+
+
+def _ladders(contract: Contract) -> Cases:
+    """Output 0 of a forward transform is a[0] plus one reduced product a layer.
+
+    These inputs make every one of those products the same extreme residue, so that the sum is as
+    large as lazy reduction lets it be. Near q/2 the sign of a centred Montgomery product depends on
+    its operands, so 15q/32 is tried as well.
+    """
+    ring, q, valid = contract.ring, contract.ring.q, contract.input
+    rungs = {"top": q - 1, "zero": 0, "half": q // 2, "near-half": 15 * q // 32}
+    rungs |= {"minus-half": -rungs["half"], "minus-near-half": -rungs["near-half"]}
+    root = 1 if contract.cyclic else ring.psi
+    for name, rung in rungs.items():
+        values = [_into_range(0, contract)] * ring.n
+        values[0] = valid.low if rung < 0 else valid.high
+        for layer in range(ring.layers):
+            values[ring.degree << layer] = _into_range(rung * pow(root, -(1 << layer), q) % q, contract)
+        yield f"ladder-{name}", reorder(values, contract.input_order, 1)
+
+
+def _plateaus(contract: Contract) -> Cases:
+    """An inverse transform doubles its sums in each layer that does not reduce them.
+
+    A constant input is extreme only until the first reduction. These inputs leave every coefficient at
+    the largest residue, or the largest centred one, after the given number of layers.
+    """
+    ring, q = contract.ring, contract.ring.q
+    forward = replace(contract, kind="ntt", input_order="natural", output_order=contract.input_order, scale=1)
+    for layers in range(ring.layers):
+        for name, height in (("top", q - 1), ("half", q // 2)):
+            width = ring.degree << layers
+            plateau = (height * pow(2, -layers, q) % q,) * width + (0,) * (ring.n - width)
+            values = expected_output(forward, plateau)
+            yield f"plateau-{name}-{layers}", tuple(_into_range(value, contract) for value in values)
+
+
+def _opposites(contract: Contract) -> Cases:
+    yield "max-by-min", _stripes(contract, contract.ring.n)
+
+
+def _stripes(contract: Contract, width: int) -> Coefficients:
+    pair = (contract.input.high,) * width + (contract.input.low,) * width
+    return pair * (contract.operands * contract.ring.n // (2 * width))
+
+
+def _words(scheme: str, contract: Contract, name: str) -> Coefficients:
+    count = contract.operands * contract.ring.n
+    stream = hashlib.shake_128(f"{scheme}/{contract.kind}/{name}".encode()).digest(8 * count)
+    return struct.unpack(f"<{count}Q", stream)
+
+
+def _into_range(value: int, contract: Contract) -> int:
+    low, high = contract.input.low, contract.input.high
+    if low <= value <= high:
+        return value
+    return low + (value - low) % contract.ring.q % (high - low + 1)

@@ -1,0 +1,73 @@
+"""The right answer, by FLINT's polynomial evaluation and products. It has no butterflies and no tables."""
+
+import functools
+from collections.abc import Sequence
+
+from flint import fmpz_mod_poly_ctx, nmod_poly
+
+from nttbench.ring.contract import Coefficients, Contract, Kind, Order
+from nttbench.ring.ring import Ring, bit_reversal
+
+
+def expected_output(contract: Contract, values: Coefficients) -> Coefficients:
+    """What a kernel with this contract must return for `values`, reduced into [0, q)."""
+    ring, kind = contract.ring, contract.kind
+    slots_in, slots_out = kind in ("intt", "pointwise"), kind in ("ntt", "pointwise")
+    operands = tuple(
+        reorder(values[start : start + ring.n], contract.input_order, ring.degree if slots_in else 1)
+        for start in range(0, len(values), ring.n)
+    )
+    exact = _exact(ring, kind, contract.cyclic, operands)
+    scaled = [value * contract.scale % ring.q for value in exact]
+    return reorder(scaled, contract.output_order, ring.degree if slots_out else 1)
+
+
+def reorder(values: Sequence[int], order: Order, group: int) -> Coefficients:
+    """Converts between `order` and natural order, either way, moving `group` coefficients as one."""
+    if order == "natural":
+        return tuple(values)
+    starts = bit_reversal((len(values) // group).bit_length() - 1)
+    return tuple(values[start * group + offset] for start in starts for offset in range(group))
+
+
+@functools.lru_cache(maxsize=32)
+def _exact(ring: Ring, kind: Kind, cyclic: bool, operands: tuple[Coefficients, ...]) -> list[int]:
+    """In natural order, slot k holds the polynomial mod X^degree - roots[k]."""
+    first_root = 1 if cyclic else ring.psi
+    roots = _powers(ring, first_root, ring.psi**2)
+    match kind:
+        case "ntt":
+            return _evaluate(ring, operands[0], roots)
+        case "intt":
+            sums = _evaluate(ring, operands[0], _powers(ring, 1, pow(ring.psi, -2, ring.q)))
+            weights = _powers(ring, pow(ring.slots, -1, ring.q), pow(first_root, -1, ring.q))
+            return [value * weights[index // ring.degree] for index, value in enumerate(sums)]
+        case "pointwise":
+            a, b = ([o[k : k + ring.degree] for k in range(0, ring.n, ring.degree)] for o in operands)
+            return [c for x, y, root in zip(a, b, roots, strict=True) for c in _product(x, y, root, ring.q)]
+        case "polymul":
+            return _product(operands[0], operands[1], 1 if cyclic else -1, ring.q)
+
+
+def _powers(ring: Ring, first: int, ratio: int) -> list[int]:
+    powers = [first]
+    for _ in range(ring.slots - 1):
+        powers.append(powers[-1] * ratio % ring.q)
+    return powers
+
+
+def _evaluate(ring: Ring, values: Coefficients, points: list[int]) -> list[int]:
+    """Evaluates the `degree` interleaved polynomials in `values` at each point."""
+    polynomials = fmpz_mod_poly_ctx(ring.q)
+    result = [0] * ring.n
+    for offset in range(ring.degree):
+        polynomial = polynomials(list(values[offset :: ring.degree]))
+        result[offset :: ring.degree] = map(int, polynomial.multipoint_evaluate(points))
+    return result
+
+
+def _product(a: Coefficients, b: Coefficients, root: int, q: int) -> list[int]:
+    """a b mod X^len(a) - root."""
+    modulus = nmod_poly([-root % q, *[0] * (len(a) - 1), 1], q)
+    product = nmod_poly(list(a), q) * nmod_poly(list(b), q) % modulus
+    return [int(product[index]) for index in range(len(a))]

@@ -1,0 +1,1 @@
+"""Finds, installs and calls outside programs."""

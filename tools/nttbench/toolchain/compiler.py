@@ -1,0 +1,112 @@
+"""The cross-compiler: GCC, or Clang with GCC's assembler, linker and libraries."""
+
+import functools
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from nttbench.errors import NttbenchError, UsageError
+from nttbench.files import digest, program_stamp
+from nttbench.isa import Isa
+from nttbench.toolchain import needs
+from nttbench.toolchain.process import excerpt, run
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """`version` goes into results. `stamp` changes with any of its programs, and goes into cache keys."""
+
+    cc: Path
+    gcc: Path
+    objdump: Path
+    version: str
+    stamp: str
+
+    @property
+    def is_clang(self) -> bool:
+        return self.cc != self.gcc
+
+    def target_flags(self, isa: Isa) -> list[str]:
+        """The flags with which `cc` compiles for this instruction set."""
+        if self.is_clang:
+            return [f"--target=riscv{isa.xlen}-unknown-elf", *_machine_flags(isa)]
+        return self.gcc_flags(isa)
+
+    def gcc_flags(self, isa: Isa) -> list[str]:
+        return [*_machine_flags(isa), *_isa_spec_flags(self.gcc)]
+
+    def libc_header_flags(self) -> list[str]:
+        return _libc_headers(self.gcc) if self.is_clang else self.libc_flags()
+
+    def libc_flags(self) -> list[str]:
+        return _libc(self.gcc)[0]
+
+    def libraries(self) -> list[str]:
+        return ["-Wl,--start-group", *_libc(self.gcc)[1], "-lgcc", "-Wl,--end-group"]
+
+
+def find_compiler(choice: str | None = None) -> Compiler:
+    """`choice` is `gcc`, `clang`, or the name or path of a compiler."""
+    if choice in (None, "gcc", "clang"):
+        cc = (needs.CLANG if choice == "clang" else needs.GCC).path()
+    elif found := shutil.which(str(choice)):
+        cc = Path(found).absolute()
+    else:
+        raise UsageError(f"no compiler {choice}; give gcc, clang, or the path of one")
+    return _describe(cc, program_stamp(cc))
+
+
+@functools.cache
+def _describe(cc: Path, stamp: str) -> Compiler:
+    version = run([cc, "--version"]).stdout.partition("\n")[0]
+    gcc = needs.GCC.path() if "clang" in version else cc
+    if not run([gcc, "-dumpmachine"]).stdout.startswith("riscv"):
+        raise UsageError(f"{gcc} is not a RISC-V compiler")
+    if gcc != cc:
+        version += f", with the libraries of GCC {run([gcc, '-dumpfullversion']).stdout.strip()}"
+    parts = {name: _subprogram(gcc, name) for name in ("cc1", "as", "ld", "objdump")}
+    stamps = [program_stamp(path) for path in (gcc, *parts.values())]
+    return Compiler(cc, gcc, parts["objdump"], version, digest(version, stamp, stamps))
+
+
+def _subprogram(gcc: Path, name: str) -> Path:
+    own = Path(run([gcc, f"-print-prog-name={name}"]).stdout.strip())
+    prefixed = gcc.name.rpartition("gcc")[0] + name
+    if (
+        found := (own.is_absolute() and own)
+        or shutil.which(gcc.with_name(prefixed))
+        or shutil.which(prefixed)
+    ):
+        return Path(found)
+    raise NttbenchError(
+        f"{gcc.name} has no {name}; install its binutils (Debian: binutils-riscv64-unknown-elf)"
+    )
+
+
+def _machine_flags(isa: Isa) -> list[str]:
+    """RV64 needs medany, since RAM at 2^31 is out of reach of lui."""
+    return [f"-march={isa}", f"-mabi={isa.abi}", *["-mcmodel=medany"] * (isa.xlen == 64)]
+
+
+@functools.cache
+def _isa_spec_flags(gcc: Path) -> list[str]:
+    """Keeps the CSR instructions in the base ISA. Naming _zicsr instead makes GCC 12 pick wrong libraries,
+    and a GCC that is too old for this flag does not need it."""
+    flags = ["-misa-spec=2.2"]
+    return flags if run([gcc, *flags, "-E", "-xc", "-"]).returncode == 0 else []
+
+
+@functools.cache
+def _libc(gcc: Path) -> tuple[list[str], list[str]]:
+    """The flags that select the C library, and those that link it."""
+    if needs.gcc_file(gcc, "picolibc.specs"):
+        return ["--specs=picolibc.specs"], ["-lc"]
+    return [], ["-lc"] if needs.gcc_file(gcc, "libc.a") else []
+
+
+@functools.cache
+def _libc_headers(gcc: Path) -> list[str]:
+    listed = run([gcc, *_libc(gcc)[0], "-H", "-E", "-xc", "-"], stdin="#include <string.h>\n")
+    if listed.returncode:
+        raise NttbenchError(needs.advice([needs.LIBC]) + excerpt(listed.stderr))
+    return ["-nostdlibinc", "-idirafter", str(Path(listed.stderr.partition("\n")[0][2:]).parent)]

@@ -1,0 +1,88 @@
+"""Runs outside programs, and sees to it that none outlives nttbench."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from nttbench.errors import NttbenchError
+
+Completed = subprocess.CompletedProcess[str]
+
+# These would change a build without showing in its flags.
+_HIDDEN_INPUTS = (
+    *("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"),
+    *("DEPENDENCIES_OUTPUT", "MAKEFLAGS", "MFLAGS", "MAKELEVEL", "OPT"),
+)
+_lock = threading.Lock()
+_running: set[subprocess.Popen[str]] = set()
+_stopping = threading.Event()
+
+
+def run(
+    command: Sequence[str | Path], *, cwd: Path | None = None, stdin: str = "", timeout: float | None = None
+) -> Completed:
+    """Captures the output, whatever the exit status. Raises subprocess.TimeoutExpired past `timeout`."""
+    environment = {key: value for key, value in os.environ.items() if key not in _HIDDEN_INPUTS}
+    with _lock:
+        if _stopping.is_set():
+            raise KeyboardInterrupt
+        try:
+            child = subprocess.Popen(
+                command,
+                cwd=cwd,
+                env=environment | {"LC_ALL": "C"},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors="replace",
+                process_group=0,
+            )
+        except OSError as error:
+            raise NttbenchError(f"cannot run {command[0]}: {error.strerror}") from None
+        _running.add(child)
+    with child:
+        try:
+            stdout, stderr = child.communicate(stdin, timeout)
+        except BaseException:
+            _kill(child)
+            raise
+        finally:
+            with _lock:
+                _running.discard(child)
+    if _stopping.is_set():
+        raise KeyboardInterrupt
+    return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
+
+
+def stop_all() -> None:
+    """Ends every running program with its children, and lets no thread start another."""
+    with _lock:
+        _stopping.set()
+        for child in _running:
+            _kill(child)
+
+
+def excerpt(output: str, lines: int = 12) -> str:
+    """The part of a program's output that tells why it failed, indented for an error message."""
+    rows = output.strip().splitlines()
+    first = next((i for i, row in enumerate(rows) if re.search(r"\berror\b", row, re.I)), len(rows))
+    start = max(min(first, len(rows) - lines), 0)
+    return "".join(f"\n  {row[:300]}" for row in rows[start : start + lines])
+
+
+def prerequisites(depfile: Path) -> list[Path]:
+    """The files that the first rule of a make-style dependency file names."""
+    rule = depfile.read_text(errors="surrogateescape").replace("\\\n", " ").partition("\n")[0]
+    words = re.findall(r"(?:\\[ #]|\S)+", re.split(r": ", rule + " ", maxsplit=1)[1])
+    return [Path(re.sub(r"\\([ #])", r"\1", word).replace("$$", "$")) for word in words]
+
+
+def _kill(child: subprocess.Popen[str]) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGKILL)

@@ -1,0 +1,65 @@
+"""Finds the RTL of a core, in its folder and in its Python package."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from nttbench.catalog.cores import Core
+from nttbench.errors import UsageError
+from nttbench.files import digest, file_digest
+from nttbench.toolchain.needs import Need, python_package
+
+WRAPPER = "nttbench_core"
+
+
+@dataclass(frozen=True)
+class Design:
+    """What Verilator or Yosys needs to read a piece of hardware. `parameters` are those of `top`."""
+
+    top: str
+    sources: tuple[Path, ...]
+    include: tuple[Path, ...] = ()
+    defines: dict[str, int | str] = field(default_factory=dict)
+    parameters: dict[str, int] = field(default_factory=dict)
+
+    def under(self, top: str, sources: Iterable[Path], **parameters: int) -> "Design":
+        """The same design inside a new top level."""
+        return replace(self, top=top, sources=(*self.sources, *sources), parameters=parameters)
+
+
+def core_needs(core: Core) -> list[Need]:
+    package = core.spec.package
+    return [python_package(package.name, f"holds the RTL of {core.folder.name}")] if package else []
+
+
+def core_design(core: Core) -> Design:
+    """The core in its wrapper. The SoC takes the wrapper's parameters from CORE_PARAMETERS."""
+    spec = core.spec
+    sources = _files(core.folder, spec.sources)
+    include = [core.folder / path for path in spec.include]
+    if spec.package:
+        home = core_needs(core)[0].path()
+        sources += _files(home, spec.package.sources)
+        include += [home / path for path in spec.package.include]
+    # Verilator applies a .vlt file only to the sources after it.
+    sources.sort(key=lambda path: path.suffix != ".vlt")
+    assignments = ",".join(f".{name}({value})" for name, value in spec.parameters.items())
+    defines = {**spec.defines, "CORE_PARAMETERS": assignments}
+    return Design(WRAPPER, tuple(sources), tuple(include), defines, dict(spec.parameters))
+
+
+def describe_rtl(core: Core) -> str:
+    """For a result: the package and its version, and a hash of the core's sources and the wrapper."""
+    package = "".join(f"{need.name} {need.version()}, " for need in core_needs(core))
+    return f"{package}sources {digest([file_digest(path) for path in core_design(core).sources])[:12]}"
+
+
+def _files(folder: Path, patterns: list[str]) -> list[Path]:
+    files: list[Path] = []
+    for pattern in patterns:
+        path = folder / pattern
+        found = [path] if path.is_file() else sorted(path.parent.glob(path.name))
+        if not found:
+            raise UsageError(f"no RTL file {path}")
+        files += found
+    return list(dict.fromkeys(files))
