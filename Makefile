@@ -17,6 +17,7 @@ CORES = $(if $(shell test -e $(call quote,$(CORE)) && echo path),$(call one,--co
 JOBS_ASKED = $(CORES) $(call each,--kernel,$(KERNEL)) $(call each,--op,$(OP)) $(call each,--opt,$(OPT)) \
 	$(call each,--compiler,$(COMPILER)) $(call each,--wait-states,$(WAIT_STATES)) \
 	$(call each,--scheme,$(SCHEME)) $(call path,--source,$(SOURCE)) $(call each,--symbol,$(SYMBOL)) \
+	$(call path,--board,$(BOARD)) $(call path,--port,$(PORT)) \
 	$(if $(filter boom,$(CORE)),$(call path,--boom-sim,$(BOOM_SIM)) $(call path,--chipyard,$(CHIPYARD)))
 
 .PHONY: all bench doctor test test-slow lint speed clean
@@ -37,6 +38,8 @@ $(DEV_READY): $(READY)
 bench: $(READY)
 	$(NTTBENCH) setup $(CORES) $(call each,--compiler,$(COMPILER))
 	$(NTTBENCH) bench $(JOBS_ASKED) $(call path,--out,$(OUT)) $(ARGS)
+
+include make/*.mk
 
 doctor: $(READY)
 	$(NTTBENCH) doctor

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from nttbench.bench.measure import measure
-from nttbench.bench.plan import Selection, plan_one
+from nttbench.bench.plan import plan_one
+from nttbench.bench.selection import Selection
 from nttbench.errors import Refusal
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -18,9 +19,7 @@ NTTBENCH = Path(sys.executable).with_name("nttbench")
 def nttbench(*arguments, status=0, cwd=None, env=None):
     """Runs the command as a user does, and checks its exit status and that it shows no traceback."""
     command = [NTTBENCH, *map(str, arguments)]
-    done = subprocess.run(
-        command, capture_output=True, text=True, cwd=cwd, env=os.environ | (env or {}), check=False
-    )
+    done = subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=os.environ | (env or {}), check=False)
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stdout + done.stderr
     return done

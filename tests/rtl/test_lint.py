@@ -22,16 +22,10 @@ def our_warnings(design, folder, flags=()):
         "1ns/1ps",
         *flags,
     ]
-    done = subprocess.run(
-        [*command, *verilator_arguments(design, folder)], cwd=folder, capture_output=True, text=True
-    )
+    done = subprocess.run([*command, *verilator_arguments(design, folder)], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     warnings = [line for line in done.stderr.splitlines() if line.startswith("%Warning")]
-    return [
-        line
-        for line in warnings
-        if "site-packages" not in str((folder / line.split(":")[1].strip()).resolve())
-    ]
+    return [line for line in warnings if "site-packages" not in str((folder / line.split(":")[1].strip()).resolve())]
 
 
 @pytest.mark.parametrize("core", CORES, ids=lambda core: core.name)
@@ -47,6 +41,6 @@ def test_the_soc_is_clean_with_other_wait_states(count, tmp_path):
 def test_a_planted_warning_is_seen(tmp_path):
     (tmp_path / "rtl").mkdir()
     planted = tmp_path / "rtl" / "planted.v"
-    planted.write_text("module planted (input wire i_unused);\nendmodule\n")
+    planted.write_text("module planted (input wire i_spare);\nendmodule\n")
     design = simulated_soc(builtin_cores()["picorv32-i"]).under("planted", [planted])
-    assert any("i_unused" in warning for warning in our_warnings(design, tmp_path))
+    assert any("i_spare" in warning for warning in our_warnings(design, tmp_path))

@@ -50,9 +50,7 @@ class _Build:
 _BUILDS = Cache("builds", _Build)
 
 
-def build_once(
-    name: str, recipe: str, build: Callable[[Path], Iterable[Path]], outputs: Iterable[str]
-) -> Path:
+def build_once(name: str, recipe: str, build: Callable[[Path], Iterable[Path]], outputs: Iterable[str]) -> Path:
     """The folder `name` + a hash in the build folder, made by `build` unless it is there and current.
 
     `recipe` is a key of all that is known beforehand. `build` fills the folder that it is given, and
@@ -65,9 +63,7 @@ def build_once(
             return build_dir(known.folder)
         with scratch_dir() as scratch:
             started = scratch.stat().st_ctime_ns
-            paths = sorted(
-                {path for path in build(scratch) if path.is_absolute() and scratch not in path.parents}
-            )
+            paths = sorted({path for path in build(scratch) if path.is_absolute() and scratch not in path.parents})
             inputs = {str(path): file_digest(path) for path in paths}
             made = {output: file_digest(scratch / output) for output in outputs}
             result = _Build(f"{name}-{digest(recipe, inputs, made)[:12]}", inputs, made)

@@ -49,9 +49,7 @@ class Job:
         """What the core can execute. Spike takes on any extension but those that its name fixes."""
         if self.core.spec.backend != "spike":
             return self.core.isa
-        return self.core.isa.plus(
-            *(name for name in self.march.extensions if not self.march.standard.has(name))
-        )
+        return self.core.isa.plus(*(name for name in self.march.extensions if not self.march.standard.has(name)))
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ class Setup(Stored):
     compiler: str | None = None
     flags: tuple[str, ...] = ()
     simulator: str | None = None
+    board: str | None = None
+    clock_mhz: float | None = None
 
 
 class Spread(Stored):
@@ -74,17 +76,36 @@ class Failure(Stored):
         return f"{self.kernel} {self.op} on {self.core}: {self.message}"
 
 
+class Synthesis(Stored):
+    """The area of a bare core on one FPGA family. `estimate` marks figures that no place and route confirmed."""
+
+    core: str
+    family: str
+    device: str | None = None
+    luts: NonNegativeInt
+    flip_flops: NonNegativeInt
+    dsps: NonNegativeInt
+    block_rams: NonNegativeInt
+    block_ram_bytes: NonNegativeInt  # of one block
+    fmax_mhz: float | None = None
+    fits: bool = True
+    estimate: bool = False
+    tools: str
+    seed: int | None = None
+    rtl: str | None = None
+    parameters: dict[str, int | str] = Field(default_factory=dict)
+
+
 class Results(Stored):
     format: int = FORMAT
     measurements: tuple[Measurement, ...]
     failures: tuple[Failure, ...] = ()
+    syntheses: tuple[Synthesis, ...] = ()
 
 
 def without_paths(text: str) -> str:
     """Cuts absolute paths down to their last part, since a result must not depend on the machine."""
-    return re.sub(
-        r"(?:(?<![\w./)>])|(?<=-[IL]))/(?:[^\s/:'\"`]+(?: [^\s/:'\"`-][^\s/:'\"`]*){0,3}/)+", "", text
-    )
+    return re.sub(r"(?:(?<![\w./)>])|(?<=-[IL]))/(?:[^\s/:'\"`]+(?: [^\s/:'\"`-][^\s/:'\"`]*){0,3}/)+", "", text)
 
 
 def save_results(results: Results, path: Path) -> None:
@@ -103,9 +124,7 @@ def load_results(path: Path | str) -> Results:
     if type(version) is not int or version < 1:
         raise UsageError(f'{path} is not a results file: it has no valid "format" number')
     if version > FORMAT:
-        raise UsageError(
-            f"{path} has results format {version}, newer than {FORMAT}; upgrade nttbench to read it"
-        )
+        raise UsageError(f"{path} has results format {version}, newer than {FORMAT}; upgrade nttbench to read it")
     try:
         return Results.model_validate(data)
     except ValidationError as error:

@@ -47,7 +47,7 @@ class Chipyard:
     def run(self, job: Job, image: Image, request: Request) -> Run:
         """Exit status 0 proves nothing, as a killed simulator gives it too. The record's end marker does."""
         limit = request.calls * request.max_cycles + _BOOT_CYCLES + _READ_OUT_CYCLES_PER_BYTE * len(image.ram)
-        command = [
+        command: list[str | Path] = [
             self._program,
             "+permissive",
             *self._core.simulator_args,
@@ -68,9 +68,7 @@ def how_it_ended(done: Completed) -> Stop:
     if "(timeout)" in said:
         return Stop("limit")
     if done.returncode or "*** FAILED ***" in said:
-        raise Refusal(
-            "simulator", f"the simulator failed with status {done.returncode}{excerpt(done.stderr, 4)}"
-        )
+        raise Refusal("simulator", f"the simulator failed with status {done.returncode}{excerpt(done.stderr, 4)}")
     return Stop()
 
 
@@ -80,17 +78,13 @@ def configuration(simulator: Path) -> str:
     return match[1] if match else simulator.name
 
 
-def on_simulators(
-    core: Core, simulators: list[Path], chipyard: Path | None, arguments: list[str]
-) -> list[Core]:
+def on_simulators(core: Core, simulators: list[Path], chipyard: Path | None, arguments: list[str]) -> list[Core]:
     """The core once for each simulator that is given, or found in a Chipyard folder."""
     if chipyard:
         built = sorted((chipyard / "sims" / "verilator").glob("simulator-*"))
         found = [path for path in built if _is_of(core, path) and not path.name.endswith("-debug")]
         if not found:
-            raise UsageError(
-                f"no {core.name} simulator in {chipyard / 'sims' / 'verilator'}\n{no_simulator(core)}"
-            )
+            raise UsageError(f"no {core.name} simulator in {chipyard / 'sims' / 'verilator'}\n{no_simulator(core)}")
         simulators = [*simulators, *found]
     if not simulators:
         raise no_simulator(core)

@@ -1,6 +1,7 @@
 """Runs an image on Spike, which counts instructions and knows nothing of time."""
 
 import functools
+from pathlib import Path
 
 from nttbench.backends.htif import ELF, SIGNATURE_ARGUMENTS, run_htif
 from nttbench.errors import Refusal
@@ -30,11 +31,9 @@ class Spike:
 
     def run(self, job: Job, image: Image, request: Request) -> Run:
         limit = request.calls * request.max_cycles + 2 * len(image.ram) + 10_000
-        platform = Platform(
-            image.tohost, timer_address=_MTIMECMP, timer_ticks=limit // _INSTRUCTIONS_PER_TICK
-        )
+        platform = Platform(image.tohost, timer_address=_MTIMECMP, timer_ticks=limit // _INSTRUCTIONS_PER_TICK)
         memory = f"-m{image.ram.start:#x}:{len(image.ram) + -len(image.ram) % _PAGE:#x}"
-        command = [self._program, f"--isa={job.isa}_zicntr", memory, *SIGNATURE_ARGUMENTS, ELF]
+        command: list[str | Path] = [self._program, f"--isa={job.isa}_zicntr", memory, *SIGNATURE_ARGUMENTS, ELF]
         done, record = run_htif(command, job, image, request, platform, 30 + limit / _SLOWEST_RATE)
         if done.returncode:
             raise Refusal("simulator", f"Spike ended with status {done.returncode}{excerpt(done.stderr)}")

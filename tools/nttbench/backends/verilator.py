@@ -34,9 +34,7 @@ class Verilator:
         self._core = core
         self._program: Path = build_simulator(core, waves)
         self.name = core.name
-        self.cache_key = digest(
-            file_digest(self._program), core.spec.monitor_address, core.spec.uncached_offset
-        )
+        self.cache_key = digest(file_digest(self._program), core.spec.monitor_address, core.spec.uncached_offset)
 
     @property
     def setup(self) -> dict[str, object]:
@@ -54,9 +52,7 @@ class Verilator:
 
     def observe(self, job: Job, image: Image, request: Request, *more: str) -> Observation:
         """`more` are further lines for the harness, as sim/job.h reads them."""
-        done = run(
-            [self._program], cwd=image.folder, stdin="\n".join([*self._lines(job, image, request), *more])
-        )
+        done = run([self._program], cwd=image.folder, stdin="\n".join([*self._lines(job, image, request), *more]))
         try:
             seen = json.loads(done.stdout.rstrip().rpartition("\n")[2])
         except json.JSONDecodeError:
@@ -72,9 +68,7 @@ class Verilator:
             by_function[image.symbol_at(pc)[1]] += cycles
         windows = tuple(Count(*window) for window in seen["windows"])
         result = Run(stop, bytes.fromhex(seen["record"]), windows, dict(by_function))
-        return Observation(
-            result, seen["cycles"], seen["costs"], seen["calls"], seen["chunks"], seen["excerpt"]
-        )
+        return Observation(result, seen["cycles"], seen["costs"], seen["calls"], seen["chunks"], seen["excerpt"])
 
     def _lines(self, job: Job, image: Image, request: Request) -> list[str]:
         spec, markers = self._core.spec, image.markers
@@ -85,10 +79,7 @@ class Verilator:
             f"ram {image.ram.start} {image.ram.end}",
             f"code {image.stack.end} {image.code.end}",
             f"record {image.record.start} {image.record.end}",
-            *(
-                f"writable {span.start} {span.end}"
-                for span in (*image.arrays.values(), image.stack, image.statics)
-            ),
+            *(f"writable {span.start} {span.end}" for span in (*image.arrays.values(), image.stack, image.statics)),
             f"block {image.block.start} {block.hex()}",
             f"markers {markers.call} {markers.returned} {markers.idle}",
             f"limits {request.max_cycles} {driver_limit}",

@@ -34,9 +34,7 @@ def attempt(job: Job, status: Status = lambda _: None) -> Outcome:
         return measure(job, status)
     except NttbenchError as error:
         cause = error.cause if isinstance(error, Refusal) else "toolchain"
-        return Failure(
-            kernel=job.kernel.id, op=job.op.name, core=job.core.name, cause=cause, message=str(error)
-        )
+        return Failure(kernel=job.kernel.id, op=job.op.name, core=job.core.name, cause=cause, message=str(error))
 
 
 def run_locally(
@@ -44,14 +42,10 @@ def run_locally(
 ) -> Iterator[tuple[int, Outcome]]:
     """Yields each job's index and outcome as it ends. The longest start first, so that none is left to run alone."""
     order = sorted(range(len(jobs)), key=lambda index: -effort(jobs[index]))
-    yield from in_parallel(
-        lambda index: attempt(jobs[index], lambda text: status(index, text)), order, workers
-    )
+    yield from in_parallel(lambda index: attempt(jobs[index], lambda text: status(index, text)), order, workers)
 
 
-def in_parallel(
-    work: Callable[[T], R], items: Iterable[T], workers: int | None = None
-) -> Iterator[tuple[T, R]]:
+def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int | None = None) -> Iterator[tuple[T, R]]:
     """Threads are enough, as the time goes into child processes. An interrupt ends those too."""
     with ThreadPoolExecutor(workers or processors()) as pool:
         try:
@@ -73,9 +67,7 @@ def effort(job: Job) -> float:
     """A rough guess at the job's seconds, to order jobs and to weigh them in the progress bar."""
     contract = job.op.contract
     cycles = _CYCLES_PER_BUTTERFLY * (contract.butterflies or contract.ring.n)
-    cycles *= max(1, contract.element.bits // job.isa.xlen) ** 2 * (
-        1 if job.isa.has("m") else _WITHOUT_MULTIPLIER
-    )
+    cycles *= max(1, contract.element.bits // job.isa.xlen) ** 2 * (1 if job.isa.has("m") else _WITHOUT_MULTIPLIER)
     return 0.02 + cycles / job.core.spec.cycles_per_second
 
 

@@ -24,11 +24,7 @@ def check_output(job: Job, name: str, values: Coefficients, output: Coefficients
     expected = expected_output(contract, values)
     wrong = [index for index, (got, want) in enumerate(zip(output, expected, strict=True)) if got % q != want]
     if wrong:
-        hint = (
-            _diagnose(job, values, output, expected)
-            if name == TIMED_INPUT
-            else _EDGE_HINT.format(contract.input)
-        )
+        hint = _diagnose(job, values, output, expected) if name == TIMED_INPUT else _EDGE_HINT.format(contract.input)
         raise Refusal(
             "wrong-result",
             f"wrong result for input {name}\n"
@@ -87,9 +83,7 @@ def _ratio(output: Coefficients, exact: Coefficients, q: int) -> int | None:
 def _lines_to_add(job: Job, found: Contract) -> str:
     declared, q = job.op.contract, found.ring.q
     if found.kind != declared.kind:
-        return (
-            f"the function computes `{found.kind}`, not `{declared.kind}`; measure it with --op {found.kind}"
-        )
+        return f"the function computes `{found.kind}`, not `{declared.kind}`; measure it with --op {found.kind}"
     differences, top, lines = [], [], []
     if found.ring != declared.ring:
         differences.append(f"stopping after {found.ring.layers} layers")

@@ -12,9 +12,7 @@ _CALL_AND_RETURN = 2
 def count_calls(job: Job, run: Run, counts_cycles: bool) -> tuple[Count, ...]:
     """One count for each call, the cold one first: the markers' if there are any, else the counters'."""
     reply = read_reply(run.record)
-    readings = [(reply.cold_cycles, reply.cold_instret)] * (reply.calls == 2) + [
-        (reply.cycles, reply.instret)
-    ]
+    readings = [(reply.cold_cycles, reply.cold_instret)] * (reply.calls == 2) + [(reply.cycles, reply.instret)]
     if not reply.empty_instret or (counts_cycles and not reply.empty_cycles):
         which = "cycle" if reply.empty_instret else "instruction"
         raise Refusal(
@@ -22,9 +20,7 @@ def count_calls(job: Job, run: Run, counts_cycles: bool) -> tuple[Count, ...]:
             f"the core's {which} counter stands still\n"
             '  set `counters` in core.toml to those that the core has, or to "soc" (docs/own-core.md)',
         )
-    counted = tuple(
-        Count((c - reply.empty_cycles) % _WORD, (i - reply.empty_instret) % _WORD) for c, i in readings
-    )
+    counted = tuple(Count((c - reply.empty_cycles) % _WORD, (i - reply.empty_instret) % _WORD) for c, i in readings)
     if run.windows is None:
         if any(not _CALL_AND_RETURN <= count.instret < _WORD - reply.empty_instret for count in counted):
             raise Refusal("clocks", "the core's counters went backwards during the call")
@@ -37,10 +33,7 @@ def count_calls(job: Job, run: Run, counts_cycles: bool) -> tuple[Count, ...]:
         )
     for window, count in zip(run.windows, counted, strict=True):
         apart = (window.cycles - count.cycles) % _WORD
-        if (
-            min(apart, _WORD - apart) > job.core.spec.clock_tolerance
-            or window.instret % _WORD != count.instret
-        ):
+        if min(apart, _WORD - apart) > job.core.spec.clock_tolerance or window.instret % _WORD != count.instret:
             raise Refusal(
                 "clocks",
                 f"the two clocks disagree: the PC markers give {window.cycles:,} cycles and {window.instret:,} "

@@ -120,9 +120,7 @@ def _stray_write(job: Job, image: Image, address: int, pc: int | None) -> Refusa
             "  a kernel must lower sp before it writes; if it needs more, raise `stack_limit` in kernel.toml",
         )
     size = job.op.contract.element.size
-    name, array = min(
-        image.arrays.items(), key=lambda item: max(item[1].start - address, address - item[1].end)
-    )
+    name, array = min(image.arrays.items(), key=lambda item: max(item[1].start - address, address - item[1].end))
     if 0 <= address - image.stack.end < GUARD_BYTES:
         target = "above its own stack frame"
     elif address >= array.start - GUARD_BYTES and address - array.end < _STACK_REACH:

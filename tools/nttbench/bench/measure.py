@@ -43,11 +43,7 @@ def measure(job: Job, status: Status = lambda _: None) -> Measurement:
     checked = {checker.name: tuple(runs)}
     stack_bytes = max(_stack_bytes(image, run) for run in runs.values())
     if checker is not backend:
-        runs = {
-            TIMED_INPUT: _run_on_slow_core(
-                job, image, backend, inputs[TIMED_INPUT], runs[TIMED_INPUT], status
-            )
-        }
+        runs = {TIMED_INPUT: _run_on_slow_core(job, image, backend, inputs[TIMED_INPUT], runs[TIMED_INPUT], status)}
         checked[backend.name] = tuple(runs)
 
     timed = runs[TIMED_INPUT]

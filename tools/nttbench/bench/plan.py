@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nttbench.backends.chipyard import on_simulators
-from nttbench.catalog.cores import Core, find_cores
+from nttbench.bench.select_cores import select_cores
+from nttbench.bench.selection import Selection
 from nttbench.catalog.kernel_manifest import KernelSection
 from nttbench.catalog.kernels import MANIFEST, Kernel, builtin_kernels, load_manifest, resolve
 from nttbench.catalog.manifest import parse
@@ -17,36 +17,9 @@ from nttbench.catalog.schemes import Scheme, builtin_schemes, find_scheme
 from nttbench.errors import UsageError, unknown_name
 from nttbench.isa import Isa
 from nttbench.records import Job, Options
-from nttbench.ring.inputs import Edges
 
 DEFAULT_OPS = ("ntt", "intt")
 _LEVELS = ("0", "1", "2", "3", "s", "z", "g", "fast")
-
-
-@dataclass(frozen=True)
-class Selection:
-    """The options that choose jobs, as `nttbench bench --help` explains them."""
-
-    core: Sequence[str] = ()
-    kernel: Sequence[str] = ()
-    op: Sequence[str] = ()
-    scheme: Sequence[str] = ()
-    ring: Sequence[str] = ()
-    source: Sequence[Path] = ()
-    symbol: Sequence[str] = ()
-    name: str | None = None
-    include: Sequence[Path] = ()
-    define: Sequence[str] = ()
-    opt: Sequence[str] = ()
-    cflags: Sequence[str] = ()
-    march: str | None = None
-    compiler: Sequence[str] = ()
-    wait_states: Sequence[int] = ()
-    boom_sim: Sequence[Path] = ()
-    chipyard: Path | None = None
-    sim_arg: Sequence[str] = ()
-    edges: Edges | None = None
-    max_cycles: int | None = None
 
 
 @dataclass(frozen=True)
@@ -91,43 +64,19 @@ def plan_one(selection: Selection) -> Job:
     return jobs[0]
 
 
-def select_cores(selection: Selection) -> list[Core]:
-    if not selection.core:
-        raise UsageError("name a core, as in --core picorv32-im; `nttbench list` shows them all")
-    cores = []
-    for core in (core for name in dict.fromkeys(selection.core) for core in find_cores(name)):
-        if core.spec.backend == "chipyard":
-            cores += on_simulators(
-                core, list(selection.boom_sim), selection.chipyard, list(selection.sim_arg)
-            )
-        elif core.has_rtl and selection.wait_states:
-            cores += map(core.with_wait_states, dict.fromkeys(selection.wait_states))
-        else:
-            cores.append(core)
-    if selection.wait_states and not any(core.has_rtl for core in cores):
-        raise UsageError(f"--wait-states does not apply to {cores[0].name}, whose memory is not ours to set")
-    if (selection.boom_sim or selection.sim_arg) and not any(core.simulator for core in cores):
-        raise UsageError("--boom-sim and --sim-arg apply only to --core boom")
-    return cores
-
-
 def _options(selection: Selection) -> list[Options]:
     try:
         cflags = tuple(word for flags in selection.cflags for word in shlex.split(flags))
     except ValueError as error:
         raise UsageError(f"--cflags: {error}") from None
     if any(flag.startswith(("-march=", "-mabi=")) for flag in cflags):
-        raise UsageError(
-            "give the instruction set with --march, which also chooses the ABI and the libraries"
-        )
+        raise UsageError("give the instruction set with --march, which also chooses the ABI and the libraries")
     # The compiler runs in the build folder, so a relative include folder is anchored here.
     cflags = tuple(f"-I{Path(flag[2:]).absolute()}" if re.match("-I.", flag) else flag for flag in cflags)
     levels = [level.removeprefix("-").removeprefix("O") for level in selection.opt] or ["2"]
     for level in levels:
         if level not in _LEVELS:
-            raise UsageError(
-                f"unknown -O level '{level}'; choose from {', '.join(f'-O{x}' for x in _LEVELS)}"
-            )
+            raise UsageError(f"unknown -O level '{level}'; choose from {', '.join(f'-O{x}' for x in _LEVELS)}")
     march = Isa.parse(selection.march) if selection.march else None
     compilers: list[str | None] = [*dict.fromkeys(selection.compiler)] or [None]
     return [
@@ -171,12 +120,8 @@ def _own_kernels(selection: Selection, schemes: list[Scheme]) -> list[Kernel]:
     kernels = []
     for path in manifests:
         if path.is_dir() and not (path / MANIFEST).exists():
-            raise UsageError(
-                f"no {MANIFEST} in {path}; write one, or name the source files (docs/kernels.md)"
-            )
-        found = load_manifest(
-            path / MANIFEST if path.is_dir() else path, schemes or [*builtin_schemes().values()]
-        )
+            raise UsageError(f"no {MANIFEST} in {path}; write one, or name the source files (docs/kernels.md)")
+        found = load_manifest(path / MANIFEST if path.is_dir() else path, schemes or [*builtin_schemes().values()])
         wanted = [kernel for kernel in found if not schemes or kernel.scheme in (s.id for s in schemes)]
         if not wanted:
             raise UsageError(f"{path} has no kernel for the scheme that was asked for")
@@ -211,9 +156,7 @@ def _loose_kernels(selection: Selection, files: list[Path], schemes: list[Scheme
         {"name": symbol, "sources": [str(path) for path in files], "ops": {op: {"symbol": symbol}}}
         for op, symbol in zip(ops, selection.symbol, strict=True)
     ]
-    return [
-        resolve(parse(KernelSection, table), scheme, Path.cwd()) for scheme in schemes for table in tables
-    ]
+    return [resolve(parse(KernelSection, table), scheme, Path.cwd()) for scheme in schemes for table in tables]
 
 
 def _distinct(kernels: list[Kernel]) -> list[Kernel]:

@@ -65,7 +65,7 @@ class CoreSection(Section):
 
 @dataclass(frozen=True)
 class Core:
-    """`spec` is the manifest. `simulator` is the user's own program, for a back end that needs one."""
+    """`spec` is the manifest. The core may be on the user's own `simulator`, or on a `board` at a serial `port`."""
 
     name: str
     isa: Isa
@@ -73,6 +73,8 @@ class Core:
     spec: CoreSection
     simulator: Path | None = None
     simulator_args: tuple[str, ...] = ()
+    board: str | None = None
+    port: str | None = None
 
     @property
     def has_rtl(self) -> bool:
@@ -115,9 +117,7 @@ def _load(path: Path) -> list[Core]:
         variants = table.get("variants") or {table.get("name") or folder.name: {}}
         if not isinstance(variants, dict) or not all(isinstance(v, dict) for v in variants.values()):
             raise UsageError("`variants` must hold one table for each variant")
-        specs = {
-            name: parse(CoreSection, overlay(table, own) | {"variants": {}}) for name, own in variants.items()
-        }
+        specs = {name: parse(CoreSection, overlay(table, own) | {"variants": {}}) for name, own in variants.items()}
         return [
             Core(name, Isa.parse(spec.isa), folder, spec).with_wait_states(spec.wait_states)
             for name, spec in specs.items()

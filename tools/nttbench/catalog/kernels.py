@@ -77,9 +77,7 @@ class Kernel:
 
 def builtin_kernels(schemes: Iterable[Scheme]) -> list[Kernel]:
     """Every built-in kernel of these schemes, scheme by scheme, the reference first."""
-    manifests = {
-        path: read_toml(path) for path in sorted(shipped("firmware", "kernels").glob(f"*/{MANIFEST}"))
-    }
+    manifests = {path: read_toml(path) for path in sorted(shipped("firmware", "kernels").glob(f"*/{MANIFEST}"))}
     kernels = []
     for scheme in schemes:
         found = [_load(path, table, scheme) for path, table in manifests.items() if _serves(table, scheme)]
@@ -129,9 +127,7 @@ def resolve(section: KernelSection, scheme: Scheme, folder: Path) -> Kernel:
         stack_limit=section.stack_limit,
         edges=section.edges,
         data_indexed_tables=section.data_indexed_tables,
-        constants={
-            name: formula.residue(value, ring, w=element.bits) for name, value in section.constants.items()
-        },
+        constants={name: formula.residue(value, ring, w=element.bits) for name, value in section.constants.items()},
         tables=tuple(_table(name, table, ring, element) for name, table in section.tables.items()),
     )
 
@@ -175,9 +171,7 @@ def _op(name: str, section: OpSection, scheme: Scheme, ring: Ring, element: Elem
         kinds: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
         kind = section.kind or kinds.get(name)
         if kind is None:
-            raise UsageError(
-                f"{unknown_name('op', name, kinds)}\n  an op of your own needs a `kind` in kernel.toml"
-            )
+            raise UsageError(f"{unknown_name('op', name, kinds)}\n  an op of your own needs a `kind` in kernel.toml")
         terms = Terms(**section.model_dump(include=set(Terms.model_fields)))
         contract = scheme.contract(kind, ring, element, terms)
         operands = ARRAYS[1 : 1 + contract.operands]

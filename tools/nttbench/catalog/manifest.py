@@ -70,6 +70,4 @@ def inside(place: object) -> Iterator[None]:
 
 def _keys(model: type[Section]) -> list[str]:
     schema = model.model_json_schema()
-    return [
-        key for table in (schema, *schema.get("$defs", {}).values()) for key in table.get("properties", {})
-    ]
+    return [key for table in (schema, *schema.get("$defs", {}).values()) for key in table.get("properties", {})]

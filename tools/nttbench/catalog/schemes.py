@@ -68,10 +68,8 @@ class Scheme:
             element=element,
             input=valid,
             output=formula.interval(terms["output"], ring) if terms["output"] else None,
-            input_order=terms["input_order"]
-            or ("bit-reversed" if kind in ("intt", "pointwise") else "natural"),
-            output_order=terms["output_order"]
-            or ("bit-reversed" if kind in ("ntt", "pointwise") else "natural"),
+            input_order=terms["input_order"] or ("bit-reversed" if kind in ("intt", "pointwise") else "natural"),
+            output_order=terms["output_order"] or ("bit-reversed" if kind in ("ntt", "pointwise") else "natural"),
             scale=scale,
             cyclic=bool(terms["cyclic"]),
         )
@@ -98,16 +96,12 @@ def ring_scheme(ring: RingSection) -> Scheme:
     """The scheme of a user's own ring: unsigned words, inputs in [0, q), no scale."""
     name = "-".join(str(part) for part in ("ring", ring.n, ring.q, ring.psi) if part is not None)
     element: ElementName = "uint32_t" if ring.q < 1 << 31 else "uint64_t"
-    return _scheme(
-        name, SchemeSection(description="a ring of your own", ring=ring, element=element, default=False)
-    )
+    return _scheme(name, SchemeSection(description="a ring of your own", ring=ring, element=element, default=False))
 
 
 def _scheme(name: str, section: SchemeSection) -> Scheme:
     ring = make_ring(**section.ring.model_dump())
     kinds: tuple[Kind, ...] = ("ntt", "intt", "pointwise", "polymul")
     terms = {kind: getattr(section, kind) for kind in kinds}
-    terms = {
-        kind: own.model_copy(update={"input": own.input or section.input}) for kind, own in terms.items()
-    }
+    terms = {kind: own.model_copy(update={"input": own.input or section.input}) for kind, own in terms.items()}
     return Scheme(name, section.description, ring, Element(section.element), section.default, terms)

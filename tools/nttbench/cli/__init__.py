@@ -30,9 +30,7 @@ def main() -> None:
 
 def _application(wanted: list[str]) -> typer.Typer:
     """Imports only the command that is called, since the others may need slow or optional packages."""
-    app = typer.Typer(
-        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-    )
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_overview)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [name for name in wanted if name in names] or names:
@@ -47,8 +45,6 @@ def _print_version(asked: bool) -> None:
 
 
 def _overview(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
     """How many cycles does this NTT take on this RISC-V core, and is its result right?"""

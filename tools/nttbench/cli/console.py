@@ -45,9 +45,7 @@ class BatchProgress:
             self._live.start()
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         if not self._live.disable:
             self._live.stop()
 
@@ -62,14 +60,10 @@ class BatchProgress:
         self._done += 1
         self._effort_done += self._efforts[index]
         count = f"{self._done} of {len(self._names)}"
-        self._live.update(
-            self._overall, description=f"{count} jobs", completed=self._effort_done, note=self._left()
-        )
+        self._live.update(self._overall, description=f"{count} jobs", completed=self._effort_done, note=self._left())
         if self._live.disable:
             bar = "#" * round(_BAR_WIDTH * self._effort_done / self._total)
-            say(
-                f"[{bar:{_BAR_WIDTH}}] {count}  {self._names[index]}{' FAILED' * failed}  {self._left()}".rstrip()
-            )
+            say(f"[{bar:{_BAR_WIDTH}}] {count}  {self._names[index]}{' FAILED' * failed}  {self._left()}".rstrip())
 
     def _left(self) -> str:
         elapsed = time.monotonic() - self._started

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from nttbench.bench.plan import Selection
+from nttbench.bench.selection import Selection
 from nttbench.catalog.cores import MAX_CYCLES
 from nttbench.errors import UsageError
 from nttbench.files import BUILD_DIR_VARIABLE
@@ -34,50 +34,28 @@ BuildDir = Annotated[
 ]
 
 _OPTIONS: dict[str, Any] = {
-    "core": Annotated[
-        Texts, Option(metavar="NAME", help="A core of `nttbench list`, or the folder of your own.")
-    ],
-    "kernel": Annotated[
-        Texts, Option(metavar="GLOB", help="Built-in kernels, such as ml-kem/ref or 'falcon-*'.")
-    ],
-    "op": Annotated[
-        Texts, Option(metavar="NAME", help="ntt and intt by default; pointwise, polymul or another.")
-    ],
+    "core": Annotated[Texts, Option(metavar="NAME", help="A core of `nttbench list`, or the folder of your own.")],
+    "kernel": Annotated[Texts, Option(metavar="GLOB", help="Built-in kernels, such as ml-kem/ref or 'falcon-*'.")],
+    "op": Annotated[Texts, Option(metavar="NAME", help="ntt and intt by default; pointwise, polymul or another.")],
     "scheme": Annotated[Texts, Option(metavar="ID", help="The scheme of --source; alone, all its kernels.")],
-    "ring": Annotated[
-        Texts, Option(metavar="N,Q[,PSI]", help="Any NTT-friendly ring, in place of a scheme.")
-    ],
-    "source": Annotated[
-        Paths, Option(metavar="PATH", help="Your .c, .S or .s file, or a folder with a kernel.toml.")
-    ],
+    "ring": Annotated[Texts, Option(metavar="N,Q[,PSI]", help="Any NTT-friendly ring, in place of a scheme.")],
+    "source": Annotated[Paths, Option(metavar="PATH", help="Your .c, .S or .s file, or a folder with a kernel.toml.")],
     "symbol": Annotated[Texts, Option(metavar="NAME", help="The function in --source; one for each --op.")],
     "name": Annotated[str | None, Option(metavar="TEXT", help="Your kernel's name in tables.")],
     "include": Annotated[Paths, Option("--include", "-I", metavar="FOLDER", help="Headers for --source.")],
-    "define": Annotated[
-        Texts, Option("--define", "-D", metavar="NAME[=VALUE]", help="A macro for --source.")
-    ],
+    "define": Annotated[Texts, Option("--define", "-D", metavar="NAME[=VALUE]", help="A macro for --source.")],
     "opt": Annotated[Texts, Option("--opt", "-O", metavar="LEVEL", help="The -O level; -O2 by default.")],
     "cflags": Annotated[Texts, Option(metavar="FLAGS", help="More compiler flags, for every kernel.")],
-    "march": Annotated[
-        str | None, Option(metavar="ISA", help="What to compile for; the core's ISA by default.")
-    ],
-    "compiler": Annotated[
-        Texts, Option(metavar="NAME", help="gcc (the default), clang, or the path of either.")
-    ],
-    "wait_states": Annotated[
-        list[int] | None, Option(metavar="N", help="Of the simulated RAM; 1 by default.")
-    ],
+    "march": Annotated[str | None, Option(metavar="ISA", help="What to compile for; the core's ISA by default.")],
+    "compiler": Annotated[Texts, Option(metavar="NAME", help="gcc (the default), clang, or the path of either.")],
+    "wait_states": Annotated[list[int] | None, Option(metavar="N", help="Of the simulated RAM; 1 by default.")],
     "boom_sim": Annotated[Paths, Option(metavar="PATH", help="Your Chipyard simulator, for --core boom.")],
-    "chipyard": Annotated[
-        Path | None, Option(metavar="FOLDER", help="Use every BOOM simulator built there.")
-    ],
-    "sim_arg": Annotated[
-        Texts, Option(metavar="+ARG", help="An argument for that simulator, such as +dramsim.")
-    ],
+    "chipyard": Annotated[Path | None, Option(metavar="FOLDER", help="Use every BOOM simulator built there.")],
+    "sim_arg": Annotated[Texts, Option(metavar="+ARG", help="An argument for that simulator, such as +dramsim.")],
+    "board": Annotated[str | None, Option(metavar="NAME", help="Run on this FPGA board, or the folder of your own.")],
+    "port": Annotated[str | None, Option(metavar="DEVICE", help="The board's serial port, such as /dev/ttyUSB0.")],
     "edges": Annotated[Edges | None, Option(help="The edge inputs to check; by default as the kernel says.")],
-    "max_cycles": Annotated[
-        int | None, Option(min=1, max=MAX_CYCLES, metavar="N", help="The limit for one call.")
-    ],
+    "max_cycles": Annotated[int | None, Option(min=1, max=MAX_CYCLES, metavar="N", help="The limit for one call.")],
 }
 
 
@@ -92,9 +70,7 @@ def selecting(command: Callable[..., None]) -> Callable[..., None]:
     keyword = inspect.Parameter.KEYWORD_ONLY
     hints = {**_OPTIONS, "build_dir": BuildDir}
     shared = [inspect.Parameter(name, keyword, default=None, annotation=hint) for name, hint in hints.items()]
-    _, *own = (
-        parameter.replace(kind=keyword) for parameter in inspect.signature(command).parameters.values()
-    )
+    _, *own = (parameter.replace(kind=keyword) for parameter in inspect.signature(command).parameters.values())
     wrapper.__signature__ = inspect.Signature([*shared, *own])  # type: ignore[attr-defined]
     wrapper.__annotations__ = command.__annotations__ | hints
     return wrapper

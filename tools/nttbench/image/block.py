@@ -68,11 +68,7 @@ def filled_block(job: Job, image: Image, request: Request, platform: Platform) -
     contents = {"out": PAINT * size, "a": operands[:size], "b": operands[size:]}
     arrays = (PAINT * GUARD_BYTES).join(contents[name] for name in job.op.arrays)
     ahead = header.ljust(HEADER_BYTES, b"\0") + (arrays if job.core.spec.caches else b"")
-    return (
-        ahead.ljust(image.record.start - image.block.start + HEADER_BYTES, b"\0")
-        + PAINT * GUARD_BYTES
-        + arrays
-    )
+    return ahead.ljust(image.record.start - image.block.start + HEADER_BYTES, b"\0") + PAINT * GUARD_BYTES + arrays
 
 
 def read_reply(record: bytes) -> Reply:

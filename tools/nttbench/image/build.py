@@ -102,18 +102,14 @@ def _describe(job: Job, compiler: Compiler, elf: Elf, listing: Listing, reach: f
         block=Span(at["__nttbench_request"], at["__nttbench_arrays_end"]),
         record=record,
         tohost=at["tohost"],
-        arrays={
-            name: Span(at[f"__nttbench_{name}"], at[f"__nttbench_{name}"] + size) for name in job.op.arrays
-        },
+        arrays={name: Span(at[f"__nttbench_{name}"], at[f"__nttbench_{name}"] + size) for name in job.op.arrays},
     )
 
 
 def _markers(job: Job, elf: Elf, listing: Listing) -> Markers:
     driver = Span(elf.addresses["__nttbench_driver"], elf.addresses["__nttbench_inspect"])
     entry = elf.addresses[job.op.symbol]
-    (call,) = (
-        i for i in listing.values() if i.address in driver and i.mnemonic == "jal" and i.target == entry
-    )
+    (call,) = (i for i in listing.values() if i.address in driver and i.mnemonic == "jal" and i.target == entry)
     return Markers(call.address, call.address + call.size, listing[elf.addresses["__nttbench_idle"]].address)
 
 
@@ -123,9 +119,7 @@ def _footprint(elf: Elf, listing: Listing, reach: flow.Reach) -> Footprint:
     instructions = [
         i for i in listing.values() if i.address in code and (not i.is_data or i.address in reach.addresses)
     ]
-    counted = (
-        [i for i in instructions if i.address in reach.addresses] if reach.all_code_found else instructions
-    )
+    counted = [i for i in instructions if i.address in reach.addresses] if reach.all_code_found else instructions
     data_among_code = len(code) - sum(i.size for i in instructions)
     return Footprint(
         code_bytes=sum(i.size for i in counted),

@@ -40,9 +40,7 @@ def read_elf(path: Path) -> Elf:
         memory[start - base : start - base + len(data)] = data
     symbols = sorted(_symbols(elf), key=_importance)
     functions = [
-        range(s["st_value"] + 1, s["st_value"] + s["st_size"])
-        for s in symbols
-        if s["st_info"]["type"] == "STT_FUNC"
+        range(s["st_value"] + 1, s["st_value"] + s["st_size"]) for s in symbols if s["st_info"]["type"] == "STT_FUNC"
     ]
     labels = {
         s["st_value"]: s.name
@@ -63,9 +61,7 @@ def with_bytes(path: Path, address: int, data: bytes) -> bytes:
 def code_symbols(path: Path) -> dict[str, bool]:
     """The symbols in an object's code, and whether each is global."""
     elf = ELFFile(io.BytesIO(path.read_bytes()))
-    code = {
-        i for i, section in enumerate(elf.iter_sections()) if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
-    }
+    code = {i for i, section in enumerate(elf.iter_sections()) if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR}
     return {symbol.name: _exported(symbol) for symbol in _symbols(elf) if symbol["st_shndx"] in code}
 
 

@@ -112,9 +112,7 @@ class _Walk:
                 _assign(registers, name, None)
         _assign(registers, "sp", _sum(registers.get("sp"), Value("zero", callee.sp_on_return)))
 
-    def _jump(
-        self, instruction: Instruction, registers: Registers, function: _Function
-    ) -> list[tuple[int, Registers]]:
+    def _jump(self, instruction: Instruction, registers: Registers, function: _Function) -> list[tuple[int, Registers]]:
         target = _destination(instruction, registers)
         if target and target.base == "zero":
             return [(target.offset % (1 << 32), registers)]

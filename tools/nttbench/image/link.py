@@ -67,9 +67,7 @@ def _explain(job: Job, compiler: Compiler, errors: str, objects: list[Path]) -> 
     undefined = list(dict.fromkeys(re.findall(r"undefined reference to `(.+)'", errors)))
     if job.op.symbol in undefined:
         return missing_symbol(job.op.symbol, objects)
-    if re.search(
-        r"wrong format|is incompatible|skipping incompatible|cannot find -l(gcc|c)\b|can't link", errors
-    ):
+    if re.search(r"wrong format|is incompatible|skipping incompatible|cannot find -l(gcc|c)\b|can't link", errors):
         return Refusal(
             "toolchain",
             f"{compiler.gcc.name} has no libraries for {job.march.standard}/{job.march.abi}\n"
@@ -82,13 +80,9 @@ def _explain(job: Job, compiler: Compiler, errors: str, objects: list[Path]) -> 
             "  compile with -mcmodel=medany; in assembly write `lla` in place of %hi and %lo",
         )
     if overflow := re.search(r"region `ram' overflowed by (\d+) byte", errors):
-        return Refusal(
-            "too-large", f"the image is {int(overflow[1]):,} bytes larger than the largest RAM, 64 MiB"
-        )
+        return Refusal("too-large", f"the image is {int(overflow[1]):,} bytes larger than the largest RAM, 64 MiB")
     if undefined:
-        return Refusal(
-            "link", f"undefined: {', '.join(undefined)}\n  give every source file that the kernel needs"
-        )
+        return Refusal("link", f"undefined: {', '.join(undefined)}\n  give every source file that the kernel needs")
     return Refusal("link", f"does not link{excerpt(errors)}")
 
 

@@ -57,7 +57,14 @@ Listing = dict[int, Instruction]
 
 
 def disassemble(compiler: Compiler, elf: Path, *flags: str) -> str:
-    command = [compiler.objdump, "--disassemble", "--disassemble-zeroes", "-Mno-aliases", *flags, elf.name]
+    command: list[str | Path] = [
+        compiler.objdump,
+        "--disassemble",
+        "--disassemble-zeroes",
+        "-Mno-aliases",
+        *flags,
+        elf.name,
+    ]
     done = run(command, cwd=elf.parent)
     if done.returncode:
         raise NttbenchError(f"objdump failed{excerpt(done.stderr)}")

@@ -26,9 +26,7 @@ def measurement_tables(measurements: Iterable[Measurement]) -> str:
     groups: dict[tuple[str, str], list[Measurement]] = {}
     for measurement in measurements:
         groups.setdefault((measurement.core, _describe(measurement.setup)), []).append(measurement)
-    return "\n\n".join(
-        f"{core}: {setup}\n\n{_table(rows)}\n\n{_notes(rows)}" for (core, setup), rows in groups.items()
-    )
+    return "\n\n".join(f"{core}: {setup}\n\n{_table(rows)}\n\n{_notes(rows)}" for (core, setup), rows in groups.items())
 
 
 def _describe(setup: Setup) -> str:
@@ -49,9 +47,7 @@ def _table(rows: list[Measurement]) -> str:
         cells["cycles"] = [f"{m.cycles:,}{mark}" for m, mark in zip(rows, marks, strict=True)]
     if any(m.cold_cycles for m in rows):
         cells["cold"] = [f"{m.cold_cycles or 0:,}" for m in rows]
-    cells["instructions"] = [
-        f"{m.instret:,}{mark * (not timed)}" for m, mark in zip(rows, marks, strict=True)
-    ]
+    cells["instructions"] = [f"{m.instret:,}{mark * (not timed)}" for m, mark in zip(rows, marks, strict=True)]
     cells["cycles/bfly" if timed else "instr/bfly"] = [
         f"{(m.cycles or m.instret) / m.butterflies:,.1f}" if m.butterflies else "-" for m in rows
     ]
@@ -74,13 +70,11 @@ def _notes(rows: list[Measurement]) -> str:
     if first.cold_cycles is not None:
         notes.append("cycles is the warm call, the second on this input; cold is the first, on empty caches.")
     if any(not m.stack_exact for m in rows):
-        notes.append(
-            ">= The kernel recurses, or computes sp or a jump, so it may reserve more than was seen."
-        )
+        notes.append(">= The kernel recurses, or computes sp or a jump, so it may reserve more than was seen.")
     if any(m.data_indexed_tables for m in rows):
         notes.append("# A table index depends on the data, which is safe only without a cache.")
     notes += _flag_notes(rows)
-    lines = [textwrap.fill(note, _NOTE_WIDTH, subsequent_indent="  ") for note in notes]
+    lines = [textwrap.fill(note, _NOTE_WIDTH, subsequent_indent="  ", break_on_hyphens=False) for note in notes]
     if any(m.spread for m in rows):
         lines.append("* The count depends on the data. Over the checked inputs:")
     for m in rows:

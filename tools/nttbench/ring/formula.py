@@ -91,9 +91,7 @@ def _value(node: ast.expr, names: Mapping[str, int], modulus: int | None) -> int
             return _OPERATORS[type(op)](_value(left, names, modulus), _value(right, names, modulus))
         case ast.Call(func=ast.Name(id="rev"), args=[index], keywords=[]):
             return bit_reverse(_value(index, names, None), names["layers"])
-    raise ValueError(
-        f"'{ast.unparse(node)}' is not an integer, + - * / ^, rev() or one of {', '.join(names)}"
-    )
+    raise ValueError(f"'{ast.unparse(node)}' is not an integer, + - * / ^, rev() or one of {', '.join(names)}")
 
 
 def _power(base: int, exponent: int, modulus: int | None) -> int:

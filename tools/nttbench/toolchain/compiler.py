@@ -72,15 +72,9 @@ def _describe(cc: Path, stamp: str) -> Compiler:
 def _subprogram(gcc: Path, name: str) -> Path:
     own = Path(run([gcc, f"-print-prog-name={name}"]).stdout.strip())
     prefixed = gcc.name.rpartition("gcc")[0] + name
-    if (
-        found := (own.is_absolute() and own)
-        or shutil.which(gcc.with_name(prefixed))
-        or shutil.which(prefixed)
-    ):
+    if found := (own.is_absolute() and own) or shutil.which(gcc.with_name(prefixed)) or shutil.which(prefixed):
         return Path(found)
-    raise NttbenchError(
-        f"{gcc.name} has no {name}; install its binutils (Debian: binutils-riscv64-unknown-elf)"
-    )
+    raise NttbenchError(f"{gcc.name} has no {name}; install its binutils (Debian: binutils-riscv64-unknown-elf)")
 
 
 def _machine_flags(isa: Isa) -> list[str]:

@@ -21,17 +21,11 @@ def install(needs: Iterable[Need], say: Callable[[str], None]) -> None:
         _announce("with apt" + " and sudo" * bool(sudo), system, say)
         apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
         _call([*apt, "update"], system, may_fail=True)  # One dead source must not stop the others.
-        _call(
-            [*apt, "install", "--yes", "--no-install-recommends", *(str(need.apt) for need in system)], system
-        )
+        _call([*apt, "install", "--yes", "--no-install-recommends", *(str(need.apt) for need in system)], system)
     if python := [need for need in absent if need.pip]:
         _announce(f"into {sys.prefix}", python, say)
         uv = shutil.which("uv", path=Path(sys.executable).parent) or shutil.which("uv")
-        pip = (
-            [uv, "pip", "install", "--python", sys.executable]
-            if uv
-            else [sys.executable, "-m", "pip", "install"]
-        )
+        pip = [uv, "pip", "install", "--python", sys.executable] if uv else [sys.executable, "-m", "pip", "install"]
         _call([*pip, "--quiet", *(requirement(str(need.pip)) for need in python)], python)
 
 

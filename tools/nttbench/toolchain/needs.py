@@ -44,11 +44,7 @@ def on_path(*names: str) -> Callable[[], Path | None]:
 
 def package_folder(module: str) -> Path | None:
     spec = importlib.util.find_spec(module) if module.isidentifier() else None
-    return (
-        Path(next(iter(spec.submodule_search_locations)))
-        if spec and spec.submodule_search_locations
-        else None
-    )
+    return Path(next(iter(spec.submodule_search_locations))) if spec and spec.submodule_search_locations else None
 
 
 def python_package(name: str, purpose: str) -> Need:
@@ -126,7 +122,5 @@ VERILATOR = Need("verilator", "turns a core's RTL into a simulator", on_path("ve
 CXX = Need("g++", "compiles that simulator", on_path("g++"), apt="g++")
 MAKE = Need("make", "runs Verilator's build", on_path("make"), apt="make")
 ZLIB = Need("zlib", "compresses FST waveforms", _find_zlib, apt="zlib1g-dev", version_flag=None)
-SPIKE = Need(
-    "spike", "counts instructions and checks inputs fast", _find_spike, pip="spike", version_flag="--help"
-)
+SPIKE = Need("spike", "counts instructions and checks inputs fast", _find_spike, pip="spike", version_flag="--help")
 DTC = Need("dtc", "Spike needs to start", on_path("dtc"), apt="device-tree-compiler")

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from nttbench.bench import batch
-from nttbench.bench.plan import Selection, plan
+from nttbench.bench.plan import plan
+from nttbench.bench.selection import Selection
 from nttbench.cli.console import BatchProgress, say
 from nttbench.cli.options import selecting, writable
 from nttbench.files import build_dir
@@ -15,9 +16,7 @@ from nttbench.results import Failure, save_results
 @selecting
 def command(
     selection: Selection,
-    out: Annotated[
-        Path | None, typer.Option(callback=writable, metavar="FILE.json", help="Save the results.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option(callback=writable, metavar="FILE.json", help="Save the results.")] = None,
     workers: Annotated[
         int | None,
         typer.Option("--jobs", "-j", min=1, metavar="N", help="Jobs at once; all processors by default."),

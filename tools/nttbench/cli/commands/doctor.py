@@ -12,9 +12,7 @@ def command() -> None:
     tools = all_tools()
     absent = needs.missing(tools)
     rows = [
-        (tool.name, "missing", "")
-        if tool in absent
-        else (tool.name, tool.version() or "found", str(tool.path()))
+        (tool.name, "missing", "") if tool in absent else (tool.name, tool.version() or "found", str(tool.path()))
         for tool in tools
     ]
     print(columns(("tool", "version", "path"), rows, left=3))

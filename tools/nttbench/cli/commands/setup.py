@@ -9,9 +9,7 @@ from nttbench.toolchain.install import install
 
 
 def command(
-    core: Annotated[
-        list[str] | None, Option(metavar="NAME", help="What it needs; picorv32-im by default.")
-    ] = None,
+    core: Annotated[list[str] | None, Option(metavar="NAME", help="What it needs; picorv32-im by default.")] = None,
     compiler: Annotated[list[str] | None, Option(metavar="NAME", help="gcc (the default) or clang.")] = None,
     everything: Annotated[bool, Option("--all", help="All that `nttbench doctor` lists.")] = False,
 ) -> None:

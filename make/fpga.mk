@@ -1,0 +1,1 @@
+# Bitstreams, boards and area.

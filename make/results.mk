@@ -1,0 +1,1 @@
+# The committed figures, and the tables and pages made from them.
