@@ -3,14 +3,17 @@
 import json
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from nttbench.errors import UsageError
 from nttbench.files import read_text, write_atomically
 
 FORMAT = 1
+
+Amount = Annotated[int, Field(strict=True, ge=0, lt=1 << 64)]
+Megahertz = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class Stored(BaseModel):
@@ -31,34 +34,39 @@ class Setup(Stored):
     flags: tuple[str, ...] = ()
     simulator: str | None = None
     board: str | None = None
-    clock_mhz: float | None = None
+    clock_mhz: Megahertz | None = None
 
 
 class Spread(Stored):
     """The extremes of a count over the inputs that ran on the core, and the functions that differ."""
 
-    min: int
-    max: int
+    min: Amount
+    max: Amount
     functions: tuple[str, ...] = ()
 
 
 class Measurement(Stored):
+    """One checked call. An accelerator is named in `accel` alone: `setup` stays that of the core."""
+
     kernel: str
     op: str
     core: str
-    cycles: NonNegativeInt | None
-    instret: NonNegativeInt
-    code_bytes: NonNegativeInt
-    table_bytes: NonNegativeInt
-    stack_bytes: NonNegativeInt
-    static_bytes: NonNegativeInt = 0
+    accel: str | None = None
+    cycles: Amount | None
+    accel_cycles: Amount | None = None
+    instret: Amount
+    code_bytes: Amount
+    table_bytes: Amount
+    stack_bytes: Amount
+    static_bytes: Amount = 0
+    array_bytes: Amount = 0
     stack_exact: bool = True
-    cold_cycles: NonNegativeInt | None = None
+    cold_cycles: Amount | None = None
     spread: Spread | None = None
     data_indexed_tables: bool = False
     clock: Literal["markers", "counters"] | None = None
     ring: dict[str, int] = Field(default_factory=dict)
-    butterflies: NonNegativeInt = 0
+    butterflies: Amount = 0
     input: str | None = None
     checked: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     setup: Setup = Field(default_factory=Setup)
@@ -69,25 +77,30 @@ class Failure(Stored):
     kernel: str
     op: str
     core: str
+    accel: str | None = None
     cause: str
     message: str
 
     def __str__(self) -> str:
-        return f"{self.kernel} {self.op} on {self.core}: {self.message}"
+        return f"{self.kernel} {self.op} on {self.core}{f' with {self.accel}' if self.accel else ''}: {self.message}"
 
 
 class Synthesis(Stored):
-    """The area of a bare core on one FPGA family. `estimate` marks figures that no place and route confirmed."""
+    """The area of a bare core on one FPGA family, or of the core together with an `accel`.
+
+    `estimate` marks figures that no place and route confirmed.
+    """
 
     core: str
+    accel: str | None = None
     family: str
     device: str | None = None
-    luts: NonNegativeInt
-    flip_flops: NonNegativeInt
-    dsps: NonNegativeInt
-    block_rams: NonNegativeInt
-    block_ram_bytes: NonNegativeInt  # of one block
-    fmax_mhz: float | None = None
+    luts: Amount
+    flip_flops: Amount
+    dsps: Amount
+    block_rams: Amount
+    block_ram_bytes: Amount  # of one block
+    fmax_mhz: Megahertz | None = None
     fits: bool = True
     estimate: bool = False
     tools: str
@@ -109,9 +122,16 @@ def without_paths(text: str) -> str:
 
 
 def save_results(results: Results, path: Path) -> None:
+    """One record a line, which keeps files small and their diffs readable."""
     failures = tuple(f.model_copy(update={"message": without_paths(f.message)}) for f in results.failures)
-    text = results.model_copy(update={"failures": failures}).model_dump_json(indent=1)
-    write_atomically(path, f"{text}\n".encode())
+    parts = []
+    for name, value in results.model_copy(update={"failures": failures}):
+        if isinstance(value, tuple) and value:
+            text = "[\n" + ",\n".join(record.model_dump_json() for record in value) + "\n]"
+        else:
+            text = json.dumps(value)
+        parts.append(f"{json.dumps(name)}: {text}")
+    write_atomically(path, ("{\n" + ",\n".join(parts) + "\n}\n").encode())
 
 
 def load_results(path: Path | str) -> Results:
@@ -120,6 +140,8 @@ def load_results(path: Path | str) -> Results:
         data = json.loads(read_text(Path(path)))
     except json.JSONDecodeError as error:
         raise UsageError(f"{path} is damaged: not JSON at line {error.lineno} ({error.msg})") from None
+    except (ValueError, RecursionError):
+        raise UsageError(f"{path} is damaged: a number is too long, or the nesting too deep") from None
     version = data.get("format") if isinstance(data, dict) else None
     if type(version) is not int or version < 1:
         raise UsageError(f'{path} is not a results file: it has no valid "format" number')
