@@ -17,8 +17,13 @@ inline std::istream &operator>>(std::istream &in, Span &span) {
 }
 
 struct Job {
-    struct CallSite {
-        uint32_t pc, size;
+    // A call, with the address that it links to; or an indirect jump, which links to 0 and may be a return.
+    struct Jump {
+        uint32_t pc, links_to;
+    };
+    struct Waves {
+        unsigned call = 0; // counted from 1
+        std::string path;
     };
 
     Span ram, code, record;
@@ -27,9 +32,12 @@ struct Job {
     std::string block; // hexadecimal bytes
     uint32_t call = 0, returned = 0, idle = 0;
     uint64_t call_limit = 0, driver_limit = 0;
-    std::vector<CallSite> call_sites; // if given, calls are counted by caller and callee
-    int64_t excerpt = -1;             // the chunk of the trace to report in full
-    std::string waveform;
+    std::vector<uint32_t> functions; // their starts, in order; if given, calls are followed
+    std::vector<Jump> jumps;
+    int64_t callers_of = -1; // the instruction, counted from 0, at which to report the open calls
+    uint32_t chunk = 0;      // if given, the trace is digested in chunks of so many instructions
+    Span excerpt;            // the instructions to report in full
+    Waves waveform;
     bool bare = false; // run to the halt and watch nothing: the yardstick for the harness's own cost
 
     explicit Job(std::istream &in) {
@@ -48,13 +56,22 @@ struct Job {
                 in >> call >> returned >> idle;
             else if (key == "limits")
                 in >> call_limit >> driver_limit;
-            else if (key == "call_site") {
-                CallSite &site = call_sites.emplace_back();
-                in >> site.pc >> site.size;
-            } else if (key == "excerpt")
+            else if (key == "cut_short") { // lowers the limit of the call, and not that of the set-up
+                driver_limit += call_limit;
+                in >> call_limit;
+            } else if (key == "function")
+                in >> functions.emplace_back();
+            else if (key == "jump") {
+                Jump &jump = jumps.emplace_back();
+                in >> jump.pc >> jump.links_to;
+            } else if (key == "callers_of")
+                in >> callers_of;
+            else if (key == "chunk")
+                in >> chunk;
+            else if (key == "excerpt")
                 in >> excerpt;
             else if (key == "waveform")
-                std::getline(in >> std::ws, waveform);
+                std::getline(in >> waveform.call >> std::ws, waveform.path);
             else if (key == "bare")
                 bare = true;
             else

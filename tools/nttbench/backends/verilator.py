@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,21 +11,42 @@ from nttbench.catalog.cores import Core
 from nttbench.errors import Refusal
 from nttbench.files import digest, file_digest
 from nttbench.image.block import Platform, filled_block
+from nttbench.image.listing import Listing
 from nttbench.records import Count, Image, Job, Request, Run, Stop
 from nttbench.toolchain.process import excerpt, run
 from nttbench.toolchain.rtl import describe_rtl
 
+Rows = list[list[int]]
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What the harness is to collect of the last call, beyond each instruction's cost (sim/job.h).
+
+    Calls are followed if the `listing` is given, and the trace is digested if `chunk` is. `callers_of` and
+    `excerpt` count the call's instructions from 0. `cut_short` ends the run after so many of its cycles.
+    """
+
+    listing: Listing | None = None
+    callers_of: int | None = None
+    chunk: int | None = None
+    excerpt: range | None = None
+    cut_short: int | None = None
+    waveform: Path | None = None
+    bare: bool = False
+
 
 @dataclass(frozen=True)
 class Observation:
-    """A run, with all that the harness saw of its last call (sim/profile.h)."""
+    """A run, with all that the harness saw of its last call."""
 
     run: Run
     simulated_cycles: int
-    costs: list[tuple[int, int, int]]  # PC, cycles, times executed
-    calls: list[tuple[int, int, int, int, int]]  # call site, callee, calls, cycles, instructions
-    chunks: list[tuple[int, int, int]]  # digests of the PCs, the data addresses and the timing
-    excerpt: list[tuple[int, int, int]]  # PC, data address, cycles
+    costs: Rows  # PC, cycles, times executed
+    calls: Rows  # call site, callee, calls, cycles, instructions
+    callers: Rows  # call site, callee; the outermost first
+    chunks: Rows  # digests of the PCs, the data addresses and the timing; cycles
+    excerpt: Rows  # PC, data address, cycles
 
 
 class Verilator:
@@ -48,11 +70,11 @@ class Verilator:
         }
 
     def run(self, job: Job, image: Image, request: Request) -> Run:
-        return self.observe(job, image, request).run
+        return self.observe(job, image, request, Watch()).run
 
-    def observe(self, job: Job, image: Image, request: Request, *more: str) -> Observation:
-        """`more` are further lines for the harness, as sim/job.h reads them."""
-        done = run([self._program], cwd=image.folder, stdin="\n".join([*self._lines(job, image, request), *more]))
+    def observe(self, job: Job, image: Image, request: Request, watch: Watch) -> Observation:
+        lines = [*self._lines(job, image, request), *_watch_lines(image, request, watch)]
+        done = run([self._program], cwd=image.folder, stdin="\n".join(lines))
         try:
             seen = json.loads(done.stdout.rstrip().rpartition("\n")[2])
         except json.JSONDecodeError:
@@ -68,7 +90,8 @@ class Verilator:
             by_function[image.symbol_at(pc)[1]] += cycles
         windows = tuple(Count(*window) for window in seen["windows"])
         result = Run(stop, bytes.fromhex(seen["record"]), windows, dict(by_function))
-        return Observation(result, seen["cycles"], seen["costs"], seen["calls"], seen["chunks"], seen["excerpt"])
+        tables = (seen.get(name, []) for name in ("costs", "calls", "callers", "chunks", "excerpt"))
+        return Observation(result, seen["cycles"], *tables)
 
     def _lines(self, job: Job, image: Image, request: Request) -> list[str]:
         spec, markers = self._core.spec, image.markers
@@ -84,3 +107,22 @@ class Verilator:
             f"markers {markers.call} {markers.returned} {markers.idle}",
             f"limits {request.max_cycles} {driver_limit}",
         ]
+
+
+def _watch_lines(image: Image, request: Request, watch: Watch) -> Iterator[str]:
+    if watch.listing:
+        yield from (f"function {start}" for start, _ in image.symbols)
+        for pc, instruction in watch.listing.items():
+            if (pc in image.code or pc == image.markers.call) and (
+                instruction.is_call or instruction.mnemonic == "jalr"
+            ):
+                yield f"jump {pc} {pc + instruction.size if instruction.is_call else 0}"
+    for key in ("callers_of", "chunk", "cut_short"):
+        if (value := getattr(watch, key)) is not None:
+            yield f"{key} {value}"
+    if watch.excerpt:
+        yield f"excerpt {watch.excerpt.start} {watch.excerpt.stop}"
+    if watch.waveform:
+        yield f"waveform {request.calls} {watch.waveform.absolute()}"
+    if watch.bare:
+        yield "bare"

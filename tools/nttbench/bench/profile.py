@@ -1,0 +1,66 @@
+"""Where the cycles of one measurement go."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from nttbench.backends.verilate import WaveFormat
+from nttbench.backends.verilator import Verilator, Watch
+from nttbench.bench.measure import Status, measure, request_for
+from nttbench.bench.traced import checked_observation
+from nttbench.errors import Refusal, UsageError
+from nttbench.files import unfinished
+from nttbench.image.build import build_image
+from nttbench.image.places import Places
+from nttbench.observations import Call, Cost, Profile
+from nttbench.records import Job
+from nttbench.ring.inputs import TIMED_INPUT, random_input
+from nttbench.toolchain import needs
+from nttbench.toolchain.compiler import find_compiler
+
+_WAVE_FORMATS: dict[str, WaveFormat] = {".fst": "fst", ".vcd": "vcd"}
+
+
+def profile(job: Job, waveform: Path | None = None, status: Status = lambda _: None) -> Profile:
+    """The waveform appears only if the profile does."""
+    if not waveform:
+        return _profile(job, None, None, status)
+    waves = _WAVE_FORMATS.get(waveform.suffix.lower())
+    if not waves:
+        raise UsageError(f"the waveform's name must end in .fst or .vcd, and is {waveform.name}")
+    needs.require([needs.ZLIB] * (waves == "fst"))
+    waveform.parent.mkdir(parents=True, exist_ok=True)
+    draft = unfinished(waveform)
+    try:
+        result = _profile(job, waves, draft, status)
+        draft.replace(waveform)
+    finally:
+        draft.unlink(missing_ok=True)
+    return result
+
+
+def _profile(job: Job, waves: WaveFormat | None, waveform: Path | None, status: Status) -> Profile:
+    """Measures the job, with all its checks, and then watches the timed run again."""
+    measured = measure(job, status)
+    status("profiling")
+    image = build_image(job)
+    places = Places(image, find_compiler(job.options.compiler))
+    # Where another simulator has checked the edge inputs, the timed run has no scan between its calls.
+    values = random_input(job.kernel.scheme, job.op.contract)
+    request = replace(request_for(job, values), inspect=len(measured.checked) == 1)
+    watch = Watch(listing=places.listing, waveform=waveform)
+    seen = checked_observation(job, image, Verilator(job.core, waves), TIMED_INPUT, request, watch)
+    result = Profile(
+        job=str(job),
+        input=TIMED_INPUT,
+        warm=request.calls > 1,
+        elf=image.elf,
+        costs=tuple(Cost(places.at(pc), *cost) for pc, *cost in seen.costs),
+        calls=tuple(Call(places.at(site), places.at(callee), *cost) for site, callee, *cost in seen.calls),
+    )
+    if (result.cycles, result.instructions) != (measured.cycles, measured.instret):
+        raise Refusal(
+            "clocks",
+            f"the profile adds up to {result.cycles:,} cycles and {result.instructions:,} instructions, "
+            f"and the measurement to {measured.cycles:,} and {measured.instret:,}",
+        )
+    return result

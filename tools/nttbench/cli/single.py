@@ -1,0 +1,29 @@
+"""Progress and errors of a command that works on a single job."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import Progress, TextColumn, TimeElapsedColumn
+
+from nttbench.bench.measure import Status
+from nttbench.errors import Refusal
+from nttbench.records import Job
+
+
+@contextmanager
+def working_on(job: Job) -> Iterator[Status]:
+    """Shows the status on a terminal, and puts the job's name before a refusal."""
+    live = Progress(
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True, quiet=not sys.stderr.isatty()),
+        transient=True,
+    )
+    task = live.add_task(str(job), total=None)
+    try:
+        with live:
+            yield lambda text: live.update(task, description=f"{job}: {text}")
+    except Refusal as refusal:
+        raise Refusal(refusal.cause, f"{job}: {refusal}") from None

@@ -1,0 +1,95 @@
+"""What a retire trace shows of a kernel: its profile, and its timing leaks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+LeakKind = Literal["branch", "address", "time"]
+
+
+@dataclass(frozen=True)
+class SourceLine:
+    """`path` is relative if it lies in the working folder. `text` is empty if the file is not on this machine."""
+
+    path: Path
+    number: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Place:
+    """One instruction of an image, `offset` bytes into its function. No two functions share a name."""
+
+    address: int
+    size: int
+    text: str
+    instruction_class: str
+    function: str
+    offset: int
+    source: SourceLine | None
+
+
+@dataclass(frozen=True)
+class Cost:
+    place: Place
+    cycles: int
+    instructions: int
+
+
+@dataclass(frozen=True)
+class Call:
+    """All the calls from one site to one callee. Their cost is inclusive, but nothing for recursive ones."""
+
+    site: Place
+    callee: Place
+    calls: int
+    cycles: int
+    instructions: int
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`costs` are in the order of their addresses, and add up to the measurement."""
+
+    job: str
+    input: str
+    warm: bool
+    elf: Path
+    costs: tuple[Cost, ...]
+    calls: tuple[Call, ...]
+
+    @property
+    def cycles(self) -> int:
+        return sum(cost.cycles for cost in self.costs)
+
+    @property
+    def instructions(self) -> int:
+        return sum(cost.instructions for cost in self.costs)
+
+
+@dataclass(frozen=True)
+class Leak:
+    """An instruction at which `inputs` first depart from the baseline in one way.
+
+    The first of them does so earliest: at the call's instruction number `index`, counted from 0, under
+    `callers`, the innermost first. `expected` and `seen` are what the baseline and that input gave there:
+    the next instruction's address, the data address or the cycles, as a reader would name them.
+    """
+
+    kind: LeakKind
+    place: Place
+    index: int
+    callers: tuple[Place, ...]
+    inputs: tuple[str, ...]
+    expected: str
+    seen: str
+
+
+@dataclass(frozen=True)
+class LeakCheck:
+    """`cycles` has every input, the baseline first. `leaks` are in the order in which they happen."""
+
+    job: str
+    cold: bool
+    cycles: dict[str, int]
+    leaks: tuple[Leak, ...]
