@@ -66,6 +66,7 @@ class Measurement(Stored):
     data_indexed_tables: bool = False
     clock: Literal["markers", "counters"] | None = None
     ring: dict[str, int] = Field(default_factory=dict)
+    contract: dict[str, str | int] = Field(default_factory=dict)
     butterflies: Amount = 0
     input: str | None = None
     checked: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -78,11 +79,17 @@ class Failure(Stored):
     op: str
     core: str
     accel: str | None = None
+    setting: str | None = None
     cause: str
     message: str
 
+    @property
+    def job(self) -> str:
+        accel = f" with {self.accel}" if self.accel else ""
+        return f"{self.kernel} {self.op} on {self.core}{accel}" + (f" ({self.setting})" if self.setting else "")
+
     def __str__(self) -> str:
-        return f"{self.kernel} {self.op} on {self.core}{f' with {self.accel}' if self.accel else ''}: {self.message}"
+        return f"{self.job}: {self.message}"
 
 
 class Synthesis(Stored):
