@@ -33,3 +33,17 @@ void intt(ntt_element a[NTT_N]) {
     for (unsigned j = 0; j < NTT_N; j++)
         a[j] = montgomery_multiply(a[j], INVERSE_SCALE);
 }
+
+/* The second product puts back the R that the first takes out. */
+void pointwise(ntt_element c[NTT_N], const ntt_element a[NTT_N], const ntt_element b[NTT_N]) {
+    for (unsigned j = 0; j < NTT_N; j++)
+        c[j] = montgomery_multiply(montgomery_multiply(a[j], b[j]), R_SQUARED);
+}
+
+/* Polynomials to their product. */
+void polymul(ntt_element c[NTT_N], ntt_element a[NTT_N], ntt_element b[NTT_N]) {
+    ntt(a);
+    ntt(b);
+    pointwise(c, a, b);
+    intt(c);
+}

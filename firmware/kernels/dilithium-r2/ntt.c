@@ -34,3 +34,17 @@ void intt(uint32_t a[NTT_N]) {
     for (unsigned j = 0; j < NTT_N; j++)
         a[j] = montgomery_reduce((uint64_t)INVERSE_SCALE * a[j]);
 }
+
+/* Operands below 18q to their products / R, in [0, 2q): (18q)^2 < q R. */
+void pointwise(uint32_t c[NTT_N], const uint32_t a[NTT_N], const uint32_t b[NTT_N]) {
+    for (unsigned j = 0; j < NTT_N; j++)
+        c[j] = montgomery_reduce((uint64_t)a[j] * b[j]);
+}
+
+/* Polynomials in [0, 2q) to their product, in [0, 2q). */
+void polymul(uint32_t c[NTT_N], uint32_t a[NTT_N], uint32_t b[NTT_N]) {
+    ntt(a);
+    ntt(b);
+    pointwise(c, a, b);
+    intt(c);
+}

@@ -1,4 +1,4 @@
-/* The transforms of Kyber, round 1. Sums are reduced in every other layer. */
+/* The transforms and products of Kyber, round 1. Sums are reduced in every other layer. */
 #include "reduce.h"
 
 /* Natural order in [0, q) to bit-reversed order in [0, 11768]. */
@@ -18,7 +18,7 @@ void ntt(uint16_t a[NTT_N]) {
     }
 }
 
-/* Bit-reversed order in [0, q) to the polynomial, in [0, 2^13): a cyclic transform, then the weights. */
+/* Bit-reversed order in [0, 11768] to the polynomial, in [0, 2^13): a cyclic transform, then the weights. */
 void intt(uint16_t a[NTT_N]) {
     /* After a lazy layer x, y <= 2 * 11768 < 4q, so x + 4q - y is positive and x + y below 2^16. */
     for (unsigned layer = 0; layer < NTT_LOG_N; layer++) {
@@ -35,4 +35,19 @@ void intt(uint16_t a[NTT_N]) {
     }
     for (unsigned j = 0; j < NTT_N; j++)
         a[j] = montgomery_reduce((uint32_t)a[j] * inverse_weights[j]);
+}
+
+/* Operands in [0, 11768] to their products, below 2^13. The inner product puts in the R that the outer takes
+ * out. */
+void pointwise(uint16_t c[NTT_N], const uint16_t a[NTT_N], const uint16_t b[NTT_N]) {
+    for (unsigned j = 0; j < NTT_N; j++)
+        c[j] = montgomery_reduce((uint32_t)a[j] * montgomery_reduce((uint32_t)R_SQUARED * b[j]));
+}
+
+/* Polynomials in [0, q) to their product, in [0, 2^13). */
+void polymul(uint16_t c[NTT_N], uint16_t a[NTT_N], uint16_t b[NTT_N]) {
+    ntt(a);
+    ntt(b);
+    pointwise(c, a, b);
+    intt(c);
 }

@@ -35,3 +35,17 @@ void intt(int32_t a[NTT_N]) {
     for (unsigned j = 0; j < NTT_N; j++)
         a[j] = montgomery_reduce((int64_t)INVERSE_SCALE * a[j]);
 }
+
+/* Operands in (-9q, 9q) to their products / R, in (-q, q): (9q)^2 < q 2^31. */
+void pointwise(int32_t c[NTT_N], const int32_t a[NTT_N], const int32_t b[NTT_N]) {
+    for (unsigned j = 0; j < NTT_N; j++)
+        c[j] = montgomery_reduce((int64_t)a[j] * b[j]);
+}
+
+/* Polynomials in (-q, q) to their product, in (-q, q). */
+void polymul(int32_t c[NTT_N], int32_t a[NTT_N], int32_t b[NTT_N]) {
+    ntt(a);
+    ntt(b);
+    pointwise(c, a, b);
+    intt(c);
+}

@@ -20,7 +20,7 @@ void ntt(int16_t a[NTT_N]) {
     }
 }
 
-/* Bit-reversed pairs in (-q, q) to R times the polynomial, in (-q, q). */
+/* Bit-reversed pairs in (-2q, 2q) to R times the polynomial, in (-q, q). */
 void intt(int16_t a[NTT_N]) {
     /* Read backwards, the table gives the negated inverses; hence y - x. */
     unsigned node = NTT_N / 2 - 1;
@@ -36,4 +36,32 @@ void intt(int16_t a[NTT_N]) {
     }
     for (unsigned j = 0; j < NTT_N; j++)
         a[j] = montgomery_multiply(a[j], INVERSE_SCALE);
+}
+
+/* c = a b / R mod X^2 - root / R, from (-q, q) to (-2q, 2q). */
+static void multiply_pair(int16_t c[2], const int16_t a[2], const int16_t b[2], int16_t root) {
+    c[0] = montgomery_multiply(a[0], b[0]) + montgomery_multiply(montgomery_multiply(a[1], b[1]), root);
+    c[1] = montgomery_multiply(a[0], b[1]) + montgomery_multiply(a[1], b[0]);
+}
+
+/* Each twiddle of the last layer splits a block of four into the pairs mod X^2 - zeta and X^2 + zeta. */
+void pointwise(int16_t c[NTT_N], const int16_t a[NTT_N], const int16_t b[NTT_N]) {
+    for (unsigned j = 0; j < NTT_N; j += 4) {
+        int16_t zeta = zetas[NTT_N / 4 + j / 4];
+        multiply_pair(c + j, a + j, b + j, zeta);
+        multiply_pair(c + j + 2, a + j + 2, b + j + 2, -zeta);
+    }
+}
+
+/* Polynomials in (-q, q) to their product, in (-q, q). */
+void polymul(int16_t c[NTT_N], int16_t a[NTT_N], int16_t b[NTT_N]) {
+    ntt(a);
+    ntt(b);
+    /* (8q)^2 is too large for a Montgomery product. */
+    for (unsigned j = 0; j < NTT_N; j++) {
+        a[j] = barrett_reduce(a[j]);
+        b[j] = barrett_reduce(b[j]);
+    }
+    pointwise(c, a, b);
+    intt(c);
 }

@@ -56,9 +56,26 @@ void ntt_bare(uint16_t a[NTT_N]) {
     cyclic_transform(a, zetas);
 }
 
-/* Natural order in [0, q) to the polynomial, in natural order and below 2^14. */
+/* Natural order below 2^14 to the polynomial, in natural order and below 2^14. */
 void intt(uint16_t a[NTT_N]) {
     bit_reverse(a);
     cyclic_transform(a, inverse_omegas);
     weigh(a, inverse_weights);
+}
+
+/* Operands below 2^15 to their products, below 2^14. The inner product puts in the R that the outer takes
+ * out. */
+void pointwise(uint16_t c[NTT_N], const uint16_t a[NTT_N], const uint16_t b[NTT_N]) {
+    for (unsigned j = 0; j < NTT_N; j++)
+        c[j] = montgomery_reduce((uint32_t)a[j] * montgomery_reduce((uint32_t)R_SQUARED * b[j]));
+}
+
+/* Polynomials in [0, q), in natural order, to their product, below 2^14. */
+void polymul(uint16_t c[NTT_N], uint16_t a[NTT_N], uint16_t b[NTT_N]) {
+    bit_reverse(a);
+    bit_reverse(b);
+    ntt(a);
+    ntt(b);
+    pointwise(c, a, b);
+    intt(c);
 }

@@ -23,9 +23,9 @@ void ntt(int64_t a[NTT_N]) {
     }
 }
 
-/* Bit-reversed order in (-q, q) to n times the polynomial, in (-q, 2q). */
+/* Bit-reversed order in (-q, 2q) to n times the polynomial, in (-q, 2q). */
 void intt(int64_t a[NTT_N]) {
-    /* No sum goes two layers without a reduction, so |x + 2q - y| < 6q. */
+    /* No sum goes two layers without a reduction, so |x + 2q - y| < 8q; for p-III, < 5q. */
     for (unsigned layer = 0; layer < NTT_LOG_N; layer++) {
         unsigned distance = 1u << layer, node = NTT_N / 2 >> layer;
         for (unsigned block = 0; block < NTT_N; block += 2 * distance) {
@@ -38,4 +38,19 @@ void intt(int64_t a[NTT_N]) {
             }
         }
     }
+}
+
+/* Operands in the range of ntt's output to their products / n, in (-q, 2q).
+ * For p-I a b could pass 2^63, so b is scaled first, which also brings it into (-q, 2q). */
+void pointwise(int64_t c[NTT_N], const int64_t a[NTT_N], const int64_t b[NTT_N]) {
+    for (unsigned j = 0; j < NTT_N; j++)
+        c[j] = barrett_reduce(montgomery_reduce(a[j] * montgomery_reduce(b[j] * POINTWISE_SCALE)));
+}
+
+/* Polynomials in (-q, q) to their product, in (-q, 2q). */
+void polymul(int64_t c[NTT_N], int64_t a[NTT_N], int64_t b[NTT_N]) {
+    ntt(a);
+    ntt(b);
+    pointwise(c, a, b);
+    intt(c);
 }
