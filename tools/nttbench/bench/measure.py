@@ -15,7 +15,7 @@ from nttbench.image.block import read_output, read_reply
 from nttbench.image.build import build_image
 from nttbench.records import Image, Job, Request, Run
 from nttbench.results import Measurement, Setup, without_paths
-from nttbench.ring.contract import Coefficients
+from nttbench.ring.contract import Coefficients, Contract
 from nttbench.ring.inputs import TIMED_INPUT, edge_inputs, random_input
 from nttbench.toolchain.compiler import find_compiler
 
@@ -60,12 +60,21 @@ def measure(job: Job, status: Status = lambda _: None) -> Measurement:
         data_indexed_tables=job.kernel.data_indexed_tables,
         clock="counters" if timed.windows is None else "markers",
         ring=asdict(contract.ring),
+        contract=_terms(contract),
         butterflies=contract.butterflies,
         input=TIMED_INPUT,
         checked=checked,
         setup=_setup(job, image, backend),
         image_sha256=image.sha256,
     )
+
+
+def unchecked_output(job: Job, name: str, values: Coefficients) -> Coefficients:
+    """What the kernel returns for this input, right or wrong, provided that the run ended cleanly."""
+    image, request = build_image(job), request_for(job, values)
+    run = cached_run(job, image, backend_for(job.core), request)
+    check_run(job, image, name, request, run)
+    return read_output(job, run.record)
 
 
 def request_for(job: Job, values: Coefficients) -> Request:
@@ -119,6 +128,19 @@ def _run_on_slow_core(
 def _stack_bytes(image: Image, run: Run) -> int:
     deepest = read_reply(run.record).deepest_write or image.stack.end
     return max(image.footprint.stack_bytes, image.stack.end - deepest)
+
+
+def _terms(contract: Contract) -> dict[str, str | int]:
+    """What the output was checked against, since a manifest can declare less than its scheme asks."""
+    return {
+        "element": contract.element.name,
+        "input": str(contract.input),
+        "output": str(contract.output or "any"),
+        "input_order": contract.input_order,
+        "output_order": contract.output_order,
+        "scale": contract.scale,
+        "wrap": "cyclic" if contract.cyclic else "negacyclic",
+    }
 
 
 def _setup(job: Job, image: Image, backend: Backend) -> Setup:

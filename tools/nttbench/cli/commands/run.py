@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from nttbench.bench.batch import require_tools
+from nttbench.bench.check import check_output
+from nttbench.bench.measure import unchecked_output
+from nttbench.bench.plan import plan_one
+from nttbench.bench.selection import Selection
+from nttbench.catalog.manifest import inside
+from nttbench.cli.options import selecting
+from nttbench.errors import Refusal
+from nttbench.files import read_text
+from nttbench.ring.coefficients import parse_coefficients
+
+
+@selecting
+def command(
+    selection: Selection,
+    path: Annotated[
+        Path,
+        Option("--input", metavar="FILE", help="Integers by line, comma, semicolon or space; - for standard input."),
+    ],
+) -> None:
+    """Run one kernel on your input, and print its raw output, one integer a line.
+
+    A product takes its two operands one after the other. An output that is wrong is printed too, with exit status 1.
+    """
+    job = plan_one(selection)
+    text = read_text(Path("/dev/stdin") if path == Path("-") else path)
+    with inside(path):
+        values = parse_coefficients(text, job.op.contract)
+    require_tools([job])
+    try:
+        output = unchecked_output(job, path.name, values)
+        print(*output, sep="\n", flush=True)
+        check_output(job, path.name, values, output)
+    except Refusal as refusal:
+        raise Refusal(refusal.cause, f"{job}: {refusal}") from None
