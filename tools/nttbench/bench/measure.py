@@ -20,6 +20,7 @@ from nttbench.ring.inputs import TIMED_INPUT, edge_inputs, random_input
 from nttbench.toolchain.compiler import find_compiler
 
 Status = Callable[[str], None]
+PREPARING = "preparing the simulator"
 
 _RUNS = Cache("runs", Run)
 _LEAST_LIMIT = 100_000_000  # Lets a schoolbook transform of 256 points finish.
@@ -29,8 +30,10 @@ _LIMIT_PER_INSTRUCTION = 200  # Where Spike has counted them.
 
 def measure(job: Job, status: Status = lambda _: None) -> Measurement:
     """Raises Refusal rather than return a figure that it could not check."""
-    status("building")
-    image, backend = build_image(job), backend_for(job.core)
+    status("compiling")
+    image = build_image(job)
+    status(PREPARING)
+    backend = backend_for(job.core)
     checker = edge_checker(job.core) or backend
     contract = job.op.contract
     inputs = {TIMED_INPUT: random_input(job.kernel.scheme, contract)}
@@ -62,6 +65,7 @@ def measure(job: Job, status: Status = lambda _: None) -> Measurement:
         ring=asdict(contract.ring),
         contract=_terms(contract),
         butterflies=contract.butterflies,
+        array_bytes=sum(map(len, image.arrays.values())),
         input=TIMED_INPUT,
         checked=checked,
         setup=_setup(job, image, backend),

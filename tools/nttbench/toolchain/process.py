@@ -1,6 +1,7 @@
 """Runs outside programs, and sees to it that none outlives nttbench."""
 
 import contextlib
+import functools
 import os
 import re
 import signal
@@ -18,6 +19,8 @@ _HIDDEN_INPUTS = (
     *("CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"),
     *("DEPENDENCIES_OUTPUT", "MAKEFLAGS", "MFLAGS", "MAKELEVEL", "OPT"),
 )
+# Each line names the process groups that are running. The input ends when nttbench does, even by SIGKILL.
+_GUARD = 'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups'
 _lock = threading.Lock()
 _running: set[subprocess.Popen[str]] = set()
 _stopping = threading.Event()
@@ -46,6 +49,7 @@ def run(
         except OSError as error:
             raise NttbenchError(f"cannot run {command[0]}: {error.strerror}") from None
         _running.add(child)
+        _tell_guard()
     with child:
         try:
             stdout, stderr = child.communicate(stdin, timeout)
@@ -55,6 +59,7 @@ def run(
         finally:
             with _lock:
                 _running.discard(child)
+                _tell_guard()
     if _stopping.is_set():
         raise KeyboardInterrupt
     return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
@@ -86,3 +91,18 @@ def prerequisites(depfile: Path) -> list[Path]:
 def _kill(child: subprocess.Popen[str]) -> None:
     with contextlib.suppress(ProcessLookupError):
         os.killpg(child.pid, signal.SIGKILL)
+
+
+def _tell_guard() -> None:
+    with contextlib.suppress(BrokenPipeError):
+        os.write(_guard(), " ".join(f"-{child.pid}" for child in _running).encode() + b"\n")
+
+
+@functools.cache
+def _guard() -> int:
+    """The pipe to a shell that ends whatever nttbench leaves running."""
+    reader, writer = os.pipe()
+    streams = [(os.POSIX_SPAWN_DUP2, reader, 0), (os.POSIX_SPAWN_CLOSE, 1), (os.POSIX_SPAWN_CLOSE, 2)]
+    os.posix_spawn("/bin/sh", ["sh", "-c", _GUARD], {}, file_actions=streams, setpgroup=0)
+    os.close(reader)
+    return writer
