@@ -17,13 +17,11 @@ from nttbench.toolchain.rtl import Design, core_design, core_needs
 WaveFormat = Literal["fst", "vcd"]
 
 _FAST = ["-O3", "--x-assign", "fast", "--x-initial", "fast", "--noassert", "--no-timing"]
-_LENIENT = [
-    "-Wno-fatal",
-    "-Wno-lint",
-    "-Wno-style",
-    "--timescale",
-    "1ns/1ps",
-]  # `make lint` is the strict one.
+# `make lint` is the strict one.
+_LENIENT = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "--timescale", "1ns/1ps"]
+# The -O level goes ahead of a core's own -CFLAGS, rather than into OPT_FAST, so that a large core can lower it.
+_COMPILER = ["-CFLAGS", "-std=c++17 -O3"]
+_LEVELS = ["OPT_FAST=", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
 _failed: dict[str, Refusal] = {}
 
 
@@ -78,8 +76,8 @@ def _build(recipe: str, design: Design, harness: Path, flags: list[str], folder:
     (folder / "harness").symlink_to(harness.parent)
     arguments = [*_FAST, *_LENIENT, *flags, *verilator_arguments(design, folder), f"harness/{harness.name}"]
     # verilated.mk refuses to run if CURDIR has a space, though it uses only relative paths.
-    make = [f"-j{os.cpu_count()}", "-f", f"V{design.top}.mk", "CURDIR=.", "OPT_FAST=-O3", "OPT_GLOBAL=-O2"]
-    verilator = ["--cc", "--exe", "--Mdir", ".", "-o", "simulator", "-CFLAGS", "-std=c++17", *arguments]
+    make = [f"-j{os.cpu_count()}", "-f", f"V{design.top}.mk", "CURDIR=.", *_LEVELS]
+    verilator = ["--cc", "--exe", "--Mdir", ".", "-o", "simulator", *_COMPILER, *arguments]
     for program, words in ((needs.VERILATOR, verilator), (needs.MAKE, make)):
         done = run([program.path(), *words], cwd=folder)
         if done.returncode:
