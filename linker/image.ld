@@ -45,6 +45,8 @@ SECTIONS {
     __nttbench_tables_end = .;
   } > ram
 
+  /* Aligned from outside: an empty section does not move the location counter, and .data must not lie below it. */
+  . = ALIGN(64);
   .bss : ALIGN(64) {
     __nttbench_bss_start = .;
     *(.sbss .sbss.* .bss .bss.* COMMON)

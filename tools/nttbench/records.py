@@ -59,6 +59,10 @@ class Span:
     start: int
     end: int
 
+    def __post_init__(self) -> None:
+        if self.end < self.start:
+            raise ValueError(f"{self} runs backwards")
+
     def __contains__(self, address: int) -> bool:
         return self.start <= address < self.end
 

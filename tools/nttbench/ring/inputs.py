@@ -49,9 +49,11 @@ def _basic(scheme: str, contract: Contract) -> Cases:
 
 
 def _extremes(scheme: str, contract: Contract) -> Cases:
-    """The largest difference at each butterfly distance, and extremes in no pattern."""
-    for layer in range(1, contract.ring.log_n):
-        yield f"stripes-{1 << layer}", _stripes(contract, 1 << layer)
+    """The largest difference of either sign at each butterfly distance, and extremes in no pattern."""
+    for layer in range(contract.ring.log_n):
+        stripes = _stripes(contract, 1 << layer)
+        yield f"stripes-{1 << layer}", stripes
+        yield f"stripes-{1 << layer}-low-first", stripes[::-1]
     bounds = contract.input.low, contract.input.high
     for name in ("random-extremes-1", "random-extremes-2", "random-extremes-3"):
         yield name, tuple(bounds[word & 1] for word in _words(scheme, contract, name))

@@ -10,7 +10,7 @@ from nttbench.bench.plan import plan_one
 from nttbench.bench.selection import Selection
 from nttbench.catalog.manifest import inside
 from nttbench.cli.options import selecting
-from nttbench.errors import Refusal
+from nttbench.cli.single import working_on
 from nttbench.files import read_text
 from nttbench.ring.coefficients import parse_coefficients
 
@@ -32,9 +32,8 @@ def command(
     with inside(path):
         values = parse_coefficients(text, job.op.contract)
     require_tools([job])
-    try:
+    with working_on(job):
         output = unchecked_output(job, path.name, values)
-        print(*output, sep="\n", flush=True)
+    print(*output, sep="\n", flush=True)
+    with working_on(job):
         check_output(job, path.name, values, output)
-    except Refusal as refusal:
-        raise Refusal(refusal.cause, f"{job}: {refusal}") from None
