@@ -11,26 +11,28 @@ _COMMENT = re.compile(r"(?:#|//).*|/\*[\s\S]*?\*/")
 _WRAPPING = re.compile(r"^[^=\n]*=(?=\s*(?:[\[({]|[\w.]*array\())|\b[\w.]{0,9}(?:array|int\d+)\(|, *dtype=\w+", re.M)
 _TOKEN = re.compile(r"[^\s,;\[\](){}\"']+|[,;\[\](){}]")
 _INTEGER = re.compile(r"([+-]?(?:0x[0-9a-f]{1,40}|[0-9]{1,40}))[ul]{0,3}", re.IGNORECASE)
-_FLOAT = re.compile(r"[+-]?[0-9]{1,40}\.(?:0*|[0-9]{16,40}e[+-]?[0-9]{1,2})")  # With fewer digits it was rounded.
+# As Python and numpy.savetxt write them. 1.2E+18 may have been rounded, and 1.000 may be a thousand.
+_FLOAT = re.compile(r"[+-]?[0-9]{1,40}\.(?:0?|[0-9]{16,40}e[+-]?[0-9]{1,2})")
 _SEPARATORS = (",", ";")
 _LARGEST_EXACT_FLOAT = 1 << 53
 
 
 def parse_coefficients(text: str, contract: Contract) -> Coefficients:
     """The whole input of one call: for a product, its two operands one after the other."""
+    words, count = list(_words(text)), contract.operands * contract.ring.n
     values = []
-    for index, (word, line) in enumerate(_words(text)):
+    for index, (word, line) in enumerate(words):
         place = f"coefficient {index} (line {line})"
         value = _number(word.replace("\N{MINUS SIGN}", "-"))
         if value is None:
             found = f"{word[:40]!r}, not an exact integer; write it in decimal, or in hexadecimal after 0x"
             raise UsageError(f"{place} is {found if word else 'empty'}")
-        if index == contract.operands * contract.ring.n:
-            raise UsageError(f"{place} is one too many: {_wanted(contract)}")
+        if index == count:
+            raise UsageError(f"{place} is one too many, as there are {len(words)}: {_wanted(contract)}")
         if value not in contract.input:
             raise UsageError(f"{place} is {word}, outside the kernel's input range {contract.input}")
         values.append(value)
-    if len(values) < contract.operands * contract.ring.n:
+    if len(values) < count:
         raise UsageError(f"coefficient {len(values)} is missing, as there are only {len(values)}: {_wanted(contract)}")
     return tuple(values)
 

@@ -32,8 +32,7 @@ def run(
     """Captures the output, whatever the exit status. Raises subprocess.TimeoutExpired past `timeout`."""
     environment = {key: value for key, value in os.environ.items() if key not in _HIDDEN_INPUTS}
     with _lock:
-        if _stopping.is_set():
-            raise KeyboardInterrupt
+        check_interrupt()
         try:
             child = subprocess.Popen(
                 command,
@@ -60,9 +59,14 @@ def run(
             with _lock:
                 _running.discard(child)
                 _tell_guard()
+    check_interrupt()
+    return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
+
+
+def check_interrupt() -> None:
+    """For a thread that waits on something other than a program: passes on the main thread's interrupt."""
     if _stopping.is_set():
         raise KeyboardInterrupt
-    return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
 
 
 def stop_all() -> None:
