@@ -15,13 +15,15 @@ public:
             chunks_.emplace_back();
         }
         auto &chunk = chunks_.back();
+        timing_before_last_ = chunk[2];
+        last_cycles_ = cycles;
         chunk = {mix(chunk[0], pc), mix(chunk[1], address), mix(chunk[2], cycles), chunk[3] + cycles};
         if (wanted_.contains(index))
             excerpt_.push_back({pc, address, cycles});
     }
 
     void charge_last(uint64_t index, int64_t cycles) {
-        chunks_.back()[2] = mix(chunks_.back()[2], cycles);
+        chunks_.back()[2] = mix(timing_before_last_, last_cycles_ + cycles);
         chunks_.back()[3] += cycles;
         if (wanted_.contains(index))
             excerpt_.back()[2] += cycles;
@@ -41,6 +43,7 @@ private:
 
     uint32_t chunk_, left_in_chunk_ = 0;
     Span wanted_;
+    int64_t timing_before_last_ = 0, last_cycles_ = 0;
     Rows<4> chunks_;  // digests of the PCs, the data addresses and the timing; cycles
     Rows<3> excerpt_; // PC, data address, cycles
 };

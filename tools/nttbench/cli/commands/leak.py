@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import typer
+
+from nttbench.bench import batch
+from nttbench.bench.leak import check_leaks
+from nttbench.bench.plan import plan_one
+from nttbench.bench.selection import Selection
+from nttbench.bench.traced import require_trace
+from nttbench.cli.options import selecting
+from nttbench.cli.single import working_on
+from nttbench.report.leak import leak_report
+
+
+@selecting
+def command(
+    selection: Selection,
+    random: Annotated[
+        int, typer.Option(min=1, max=100_000, metavar="N", help="Random inputs, besides the edge inputs.")
+    ] = 32,
+    workers: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", min=1, metavar="N", help="Inputs at once; all processors by default."),
+    ] = None,
+) -> None:
+    """Look for timing that depends on the data.
+
+    Compares one kernel's cycles, PCs and data addresses over many inputs. The exit status is 1 if any differ.
+    """
+    job = plan_one(selection)
+    require_trace(job, "leak")
+    batch.require_tools([job])
+    with working_on(job) as status:
+        check = check_leaks(job, random, workers, status)
+    print(leak_report(check))
+    raise typer.Exit(1 if check.leaks else 0)
