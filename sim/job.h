@@ -31,6 +31,7 @@ struct Job {
     uint32_t block_address = 0;
     std::string block; // hexadecimal bytes
     uint32_t call = 0, returned = 0, idle = 0;
+    uint32_t handler = 0; // of traps, if the firmware has one
     uint64_t call_limit = 0, driver_limit = 0;
     std::vector<uint32_t> functions; // their starts, in order; if given, calls are followed
     std::vector<Jump> jumps;
@@ -54,6 +55,8 @@ struct Job {
                 in >> block_address >> block;
             else if (key == "markers")
                 in >> call >> returned >> idle;
+            else if (key == "handler")
+                in >> handler;
             else if (key == "limits")
                 in >> call_limit >> driver_limit;
             else if (key == "cut_short") { // lowers the limit of the call, and not that of the set-up

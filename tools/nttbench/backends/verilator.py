@@ -105,6 +105,7 @@ class Verilator:
             *(f"writable {span.start} {span.end}" for span in (*image.arrays.values(), image.stack, image.statics)),
             f"block {image.block.start} {block.hex()}",
             f"markers {markers.call} {markers.returned} {markers.idle}",
+            *(f"handler {address}" for address, name in image.symbols if name == "__nttbench_trap"),
             f"limits {request.max_cycles} {driver_limit}",
         ]
 
