@@ -1,11 +1,11 @@
 import pytest
-from probes import FIRST_LINE, TRANSFORM, probe_files, probed
-from support import job
 
 from nttbench.bench import leak
 from nttbench.bench.leak import check_leaks
 from nttbench.errors import Refusal
 from nttbench.ring.inputs import random_input
+from probes import FIRST_LINE, TRANSFORM, probe_files, probed
+from support import job
 
 # Each reads the low bits of a[3] as its secret.
 SECRET = "lw t0, 12(a0)\n"
@@ -45,7 +45,9 @@ def test_a_secret_branch_is_found_with_exactly_the_inputs_that_take_the_other_ar
     assert (found.kind, found.place.function, line_of(found)) == ("branch", "probe", ("probe.S", 2))
     assert {found.expected, found.seen} == {"probe+0xc", "probe+0x14"}
     assert [(caller.function, caller.source.text) for caller in found.callers] == [("probed", "probe(a);")]
-    parity = {f"random-{k}": random_input(chosen.kernel.scheme, chosen.op.contract, f"random-{k}")[3] % 2 for k in range(1, 9)}
+    parity = {
+        f"random-{k}": random_input(chosen.kernel.scheme, chosen.op.contract, f"random-{k}")[3] % 2 for k in range(1, 9)
+    }
     other_arm = {name for name in parity if parity[name] != parity["random-1"]}
     assert other_arm
     assert set(found.inputs) & set(parity) == other_arm
@@ -86,8 +88,10 @@ def test_the_software_multiply_of_rv32i_is_found_under_its_caller(tmp_path):
 def test_a_short_cut_for_zero_is_found(tmp_path):
     any_set = "lw t0, 0(a0)\n" + "".join(f"lw t1, {4 * k}(a0)\nor t0, t0, t1\n" for k in range(1, 8))
     probe_files(tmp_path, any_set + "beqz t0, 1f\nnop\n1: ret")
-    manifest = 'ring = { n = 8, q = 17, psi = 3 }\nelement = "int32_t"\nedges = "basic"\nops.ntt = { symbol = "probed", input = "(-q, q)" }'
-    (tmp_path / "kernel.toml").write_text(manifest)
+    (tmp_path / "kernel.toml").write_text(
+        'ring = { n = 8, q = 17, psi = 3 }\nelement = "int32_t"\nedges = "basic"\n'
+        'ops.ntt = { symbol = "probed", input = "(-q, q)" }'
+    )
     (found,) = leaks_of(job(source=tmp_path)).leaks
     assert found.inputs == ("all-zero",)
 

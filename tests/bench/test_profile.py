@@ -3,13 +3,13 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from probes import FIRST_LINE, TRANSFORM, probed
-from support import job
 
 from nttbench.bench import profile as profiling
 from nttbench.bench.measure import measure
 from nttbench.bench.profile import profile
 from nttbench.errors import Refusal, UsageError
+from probes import FIRST_LINE, TRANSFORM, probed
+from support import job
 
 # Statement, class, and its cycles on picorv32-im with one wait state. No two neighbours cost the same.
 COSTS = [
@@ -117,7 +117,9 @@ def test_a_waveform_of_an_unknown_format_is_refused_at_once(tmp_path):
 
 def retired_in(vcd):
     """The PCs that retire in a VCD file, and its last time."""
-    codes = {name: re.search(rf"\$var wire +\d+ (\S+) {name} ", vcd)[1] for name in ("i_clk", "o_retire", "o_retire_pc")}
+    codes = {
+        name: re.search(rf"\$var wire +\d+ (\S+) {name} ", vcd)[1] for name in ("i_clk", "o_retire", "o_retire_pc")
+    }
     values, pcs = {}, []
     for moment in vcd.partition("$enddefinitions $end")[2].split("\n#")[1:]:
         time, *changes = filter(None, moment.split("\n"))

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+
 from probes import TRANSFORM, probed_arguments
 from support import nttbench
 

@@ -115,7 +115,9 @@ class _Runs:
             index = _excerpt(chunk).start + step
             if column == _PC:
                 fork = index - 1
-                goals = [rows[step][_PC] if step < len(rows) else self._image.markers.returned for rows in (ours, theirs)]
+                goals = [
+                    rows[step][_PC] if step < len(rows) else self._image.markers.returned for rows in (ours, theirs)
+                ]
                 yield _Departure(fork, column, ours[step - 1][_PC], *goals)
             elif fork is None or index < fork:
                 yield _Departure(index, column, ours[step][_PC], ours[step][column], theirs[step][column])

@@ -52,7 +52,9 @@ def _leak(leak: Leak, baseline: str) -> str:
         lines.append(f"and {outer} more caller{'s' * (outer > 1)}")
     lines.append(f"{baseline} {action.format(leak.expected)}; {leak.inputs[0]} {action.format(leak.seen)}")
     others = len(leak.inputs[_MOST_NAMES:])
-    lines.append(f"inputs that first differ here: {', '.join(leak.inputs[:_MOST_NAMES])}{f' and {others:,} more' * bool(others)}")
+    lines.append(
+        f"inputs that first differ here: {', '.join(leak.inputs[:_MOST_NAMES])}{f' and {others:,} more' * bool(others)}"
+    )
     return "\n  ".join([f"{heading}, first at instruction {leak.index + 1:,} of the call:", *lines])
 
 
