@@ -1,0 +1,146 @@
+"""Time and area on an FPGA: a measurement joined with the synthesis of its core."""
+
+import functools
+import math
+from collections.abc import Sequence
+
+from nttbench.errors import UsageError, unknown_name
+from nttbench.report.entries import Entry, Machine, grouped
+from nttbench.report.grid import Cell, Column, Table, breaks_between, number
+from nttbench.results import Measurement, Synthesis
+
+LUTS_PER_DSP = 100
+LUTS_PER_4_KIB = 300
+ESTIMATE = "~"
+ESTIMATE_NOTE = f"{ESTIMATE} An estimate from synthesis alone, which no place and route has confirmed."
+
+
+def footprint(m: Measurement) -> int:
+    """All the memory that the call needs, in bytes."""
+    return m.code_bytes + m.table_bytes + m.static_bytes + m.stack_bytes + m.array_bytes
+
+
+class Fpga:
+    """One FPGA family: by default, the one with the most clock rates. `mhz` is a clock to assume for every core."""
+
+    def __init__(self, syntheses: Sequence[Synthesis], family: str | None = None, mhz: float | None = None) -> None:
+        families = grouped(syntheses, lambda synthesis: synthesis.family)
+        if family and not families:
+            raise no_syntheses()
+        if family and family not in families:
+            raise unknown_name("FPGA family", family, families)
+        if mhz is not None and not 0 < mhz < math.inf:
+            raise UsageError("--mhz must be a number above 0")
+        clocked = {name: sum(bool(s.fits and s.fmax_mhz) for s in families[name]) for name in sorted(families)}
+        self.family = family or max(clocked, key=clocked.__getitem__, default="")
+        self.mhz = mhz
+        self._candidates = families.get(self.family, [])
+        self._find = functools.cache(self._look_up)
+
+    def synthesis(self, entry: Entry) -> Synthesis | None:
+        found = self._find(entry.machine, entry.row.accel)
+        return found if isinstance(found, Synthesis) else None
+
+    def clock(self, entry: Entry) -> float | None:
+        synthesis = self.synthesis(entry)
+        return self.mhz or entry.machine.clock_mhz or (synthesis.fmax_mhz if synthesis else None)
+
+    def microseconds(self, entry: Entry) -> float | None:
+        cycles, clock = entry.measurement.cycles, self.clock(entry)
+        return cycles / clock if clock and cycles is not None else None
+
+    def area(self, entry: Entry) -> int | None:
+        """In LUT equivalents: the core, and the kernel's footprint in whole blocks of RAM."""
+        if not (core := self.synthesis(entry)):
+            return None
+        block = core.block_ram_bytes or 1
+        blocks = core.block_rams + math.ceil(footprint(entry.measurement) / block)
+        return round(core.luts + LUTS_PER_DSP * core.dsps + LUTS_PER_4_KIB * blocks * block / 4096)
+
+    def area_time(self, entry: Entry) -> float | None:
+        """In LUT equivalents times milliseconds."""
+        area, time = self.area(entry), self.microseconds(entry)
+        return None if area is None or time is None else area * time / 1000
+
+    def is_estimate(self, entry: Entry) -> bool:
+        synthesis = self.synthesis(entry)
+        return synthesis is not None and synthesis.estimate
+
+    def clock_note(self, entries: Sequence[Entry]) -> str:
+        if self.mhz:
+            return f"Time is cycles at an assumed clock of {self.mhz:g} MHz."
+        clocks = {
+            f"{_name(e)} {clock:g} MHz" + " (the board's)" * bool(e.machine.clock_mhz): None
+            for e in entries
+            if (clock := self.clock(e))
+        }
+        source = f"the bare core's Fmax on {self.family}, which a whole SoC may not reach" if self.family else "a clock"
+        return f"Time is cycles at {source}: {', '.join(sorted(clocks))}."
+
+    def area_note(self) -> str:
+        return (
+            f"Area on {self.family} is in LUT equivalents (LUTeq): the core's LUTs, {LUTS_PER_DSP} for each DSP, and "
+            f"{LUTS_PER_4_KIB} for each 4 KiB of block RAM. That RAM is the core's own, and the whole blocks that hold "
+            "the kernel's code, tables, static data, stack and polynomials."
+        )
+
+    def gaps(self, entries: Sequence[Entry]) -> list[str]:
+        """Why these entries have no time or no area."""
+        reasons: dict[str, dict[str, None]] = {}
+        for entry in entries:
+            found = self._find(entry.machine, entry.row.accel)
+            reason = found if isinstance(found, str) else f"no clock rate on {self.family} (give --mhz)"
+            reasons.setdefault(reason if entry.machine.timed else "no cycles", {})[_name(entry)] = None
+        return [f"No figure for {', '.join(sorted(names))}: {reason}." for reason, names in reasons.items()]
+
+    def _look_up(self, machine: Machine, accel: str) -> Synthesis | str:
+        """The synthesis of the very RTL that was measured, or why there is none."""
+        named = [s for s in self._candidates if s.core == machine.core and (s.accel or "") == accel]
+        same = [
+            s
+            for s in named
+            if (not s.rtl or not machine.rtl or s.rtl == machine.rtl)
+            and all(s.parameters.get(name, value) == value for name, value in machine.parameters)
+        ]
+        fitting = [synthesis for synthesis in same if synthesis.fits]
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            return f"several syntheses for {self.family} (give only one)"
+        if same:
+            return f"too large for the {same[0].device or self.family}"
+        return (
+            "synthesised from other RTL than was measured"
+            if named
+            else f"not synthesised for {self.family or 'any FPGA'}"
+        )
+
+
+def no_syntheses() -> UsageError:
+    return UsageError("these files hold no synthesis; add one from `nttbench synth`, such as results/synthesis.json")
+
+
+def synthesis_table(syntheses: Sequence[Synthesis]) -> Table:
+    ordered = sorted(syntheses, key=lambda s: (s.family, s.core, s.accel or ""))
+    columns = [Column("core"), Column("family"), Column("device")]
+    columns += [Column(title, numeric=True) for title in ("LUTs", "flip-flops", "DSPs", "block RAMs", "Fmax, MHz")]
+    rows = []
+    for s in ordered:
+        marks, remark = ESTIMATE * s.estimate, "estimate" * s.estimate
+        rows.append(
+            [
+                Cell(f"{s.core} + {s.accel}" if s.accel else s.core),
+                Cell(s.family),
+                Cell((s.device or "") + " (does not fit)" * (not s.fits)),
+                number(s.luts, marks, remark=remark),
+                *(number(count, marks) for count in (s.flip_flops, s.dsps, s.block_rams)),
+                number(s.fmax_mhz),
+            ]
+        )
+    tools = {f"{s.family}: {s.tools}" + f", seed {s.seed}" * (s.seed is not None) + ".": None for s in ordered}
+    notes = [ESTIMATE_NOTE] * any(s.estimate for s in ordered) + [*tools]
+    return Table("Area of the bare cores", columns, rows, notes, breaks_between([s.family for s in ordered]))
+
+
+def _name(entry: Entry) -> str:
+    return f"{entry.machine.name} + {entry.row.accel}" if entry.row.accel else entry.machine.name

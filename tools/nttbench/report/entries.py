@@ -1,0 +1,215 @@
+"""Sorts measurements into rows and columns, so that two that differ in any way never share a cell."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from nttbench.errors import UsageError, unknown_name
+from nttbench.results import Failure, Measurement, Results, Synthesis, load_results
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+REFERENCE = "ref"
+_FOLLOWS_THE_CORE = ("--target=", "-mabi=", "-misa-spec=", "-mcmodel=medany")
+_ALWAYS_GIVEN = ("-ffreestanding", "-ffunction-sections", "-fdata-sections")
+
+
+class Machine(NamedTuple):
+    """A column: what ran the code."""
+
+    core: str
+    config: str
+    board: str
+    timed: bool
+    warm: bool
+    wait_states: int | None
+    memory: str
+    isa: str
+    parameters: tuple[tuple[str, int | str], ...]
+    clock_mhz: float | None
+    simulator: str
+    rtl: str
+    other: str
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, (self.core, self.config, self.board and f"on {self.board}")))
+
+
+class Build(NamedTuple):
+    """How the code was made and fed. `flags` leaves out those that are always given or follow from the core."""
+
+    compiler: str
+    level: str
+    flags: tuple[str, ...]
+    input: str
+
+    @property
+    def compiler_family(self) -> str:
+        return next((name for name in ("clang", "gcc") if name in self.compiler.lower()), self.compiler)
+
+    @property
+    def short_compiler(self) -> str:
+        version = re.search(r"\d+\.\d+[.\d]*", re.sub(r"\(.*?\)", "", self.compiler))
+        return (
+            f"{self.compiler_family} {version[0]}"
+            if version and self.compiler_family != self.compiler
+            else self.compiler
+        )
+
+
+class Row(NamedTuple):
+    """`origin` names the file, where equal set-ups gave different figures: the kernel's source has changed."""
+
+    kernel: str
+    op: str
+    accel: str
+    build: Build
+    origin: str = ""
+
+    @property
+    def scheme(self) -> str:
+        return self.kernel.partition("/")[0]
+
+    @property
+    def impl(self) -> str:
+        return self.kernel.partition("/")[2]
+
+
+class Entry(NamedTuple):
+    row: Row
+    machine: Machine
+    measurement: Measurement
+
+
+@dataclass(frozen=True)
+class Study:
+    """The contents of some results files, each measurement once, scheme by scheme and op by op."""
+
+    entries: Sequence[Entry]
+    failures: Sequence[Failure] = ()
+    syntheses: Sequence[Synthesis] = ()
+
+    @property
+    def machines(self) -> list[Machine]:
+        """By name, and those that count only instructions last."""
+        found = dict.fromkeys(entry.machine for entry in self.entries)
+        return sorted(found, key=lambda machine: (not machine.timed, machine.name, machine.wait_states or 0))
+
+    @property
+    def ops(self) -> list[str]:
+        return list(dict.fromkeys(entry.row.op for entry in self.entries))
+
+    def where(self, keep: Callable[[Entry], object]) -> "Study":
+        return Study([entry for entry in self.entries if keep(entry)], (), self.syntheses)
+
+
+def load_study(paths: Iterable[Path]) -> Study:
+    return merge([(str(path), load_results(path)) for path in paths])
+
+
+def merge(files: Sequence[tuple[str, Results]]) -> Study:
+    by_row: dict[Row, list[tuple[str, Entry]]] = {}
+    for name, results in files:
+        for measurement in results.measurements:
+            entry = entry_of(measurement)
+            by_row.setdefault(entry.row, []).append((name, entry))
+    failures = {str(failure): failure for _, results in files for failure in results.failures}
+    syntheses = {repr(synthesis): synthesis for _, results in files for synthesis in results.syntheses}
+    entries = [entry for found in by_row.values() for entry in _told_apart(found)]
+    return Study(_in_order(entries), [*failures.values()], [*syntheses.values()])
+
+
+def entry_of(m: Measurement) -> Entry:
+    setup = m.setup
+    machine = Machine(
+        core=m.core,
+        config=str(setup.parameters.get("config", "")),
+        board=setup.board or "",
+        timed=m.cycles is not None,
+        warm=m.cold_cycles is not None,
+        wait_states=setup.wait_states,
+        memory=setup.memory or "",
+        isa=setup.isa or "",
+        parameters=tuple(sorted(item for item in setup.parameters.items() if item[0] != "config")),
+        clock_mhz=setup.clock_mhz,
+        simulator=setup.simulator or "",
+        rtl=setup.rtl or "",
+        other=", ".join(f"{name} {value}" for name, value in sorted((setup.model_extra or {}).items())),
+    )
+    levels = [flag for flag in setup.flags if flag.startswith("-O")]
+    implied = (*_ALWAYS_GIVEN, f"-march={setup.isa}", *levels)
+    flags = tuple(flag for flag in setup.flags if flag not in implied and not flag.startswith(_FOLLOWS_THE_CORE))
+    build = Build(setup.compiler or "", levels[-1] if levels else "", flags, m.input or "")
+    return Entry(Row(m.kernel, m.op, m.accel or "", build), machine, m)
+
+
+def select(study: Study, kernels: Sequence[str] = (), ops: Sequence[str] = (), cores: Sequence[str] = ()) -> Study:
+    """Patterns as for `nttbench bench`: one without a slash names schemes. Each must match something."""
+    if not (kernels or ops or cores):
+        return study
+    records: list[Measurement | Failure] = [*(entry.measurement for entry in study.entries), *study.failures]
+    kernel_ids = _matching("kernel", kernels, {r.kernel: (r.kernel, r.kernel.partition("/")[0]) for r in records})
+    op_names = _matching("op", ops, {r.op: (r.op,) for r in records})
+    machines = {m.name: (m.name, m.core, m.config) for m in study.machines}
+    others: list[Failure | Synthesis] = [*study.failures, *study.syntheses]
+    names = _matching("core", cores, {r.core: (r.core,) for r in others} | machines)
+    core_names = names | {machine.core for machine in study.machines if machine.name in names}
+    chosen = Study(
+        [e for e in study.entries if e.row.kernel in kernel_ids and e.row.op in op_names and e.machine.name in names],
+        [f for f in study.failures if f.kernel in kernel_ids and f.op in op_names and f.core in core_names],
+        [synthesis for synthesis in study.syntheses if synthesis.core in core_names],
+    )
+    if study.entries and not chosen.entries:
+        raise UsageError("no measurement matches --kernel, --op and --core together")
+    return chosen
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def _matching(kind: str, patterns: Sequence[str], aliases: dict[str, tuple[str, ...]]) -> set[str]:
+    found: set[str] = set()
+    for pattern in patterns:
+        hits = {key for key, names in aliases.items() if any(n == pattern or fnmatchcase(n, pattern) for n in names)}
+        if not hits:
+            raise unknown_name(kind, pattern, aliases)
+        found |= hits
+    return found if patterns else set(aliases)
+
+
+def _told_apart(found: list[tuple[str, Entry]]) -> list[Entry]:
+    """Repeats count once. If any cell of the row has two different figures, each file gets a row of its own."""
+    cells = {entry.machine: entry for _, entry in found}
+    if all(cells[e.machine] is e or _figures(cells[e.machine]) == _figures(e) for _, e in found):
+        return [*cells.values()]
+    entries = []
+    for (name, _), alike in grouped(found, lambda item: (item[0], item[1].machine)).items():
+        for number, entry in enumerate({_figures(entry): entry for _, entry in alike}.values(), 1):
+            origin = name if number == 1 else f"{name}, record {number}"
+            entries.append(entry._replace(row=entry.row._replace(origin=origin)))
+    return entries
+
+
+def _figures(entry: Entry) -> tuple[object, ...]:
+    m = entry.measurement
+    counts = (m.cycles, m.cold_cycles, m.accel_cycles, m.instret, m.spread and (m.spread.min, m.spread.max))
+    return (*counts, m.code_bytes, m.table_bytes, m.static_bytes, m.stack_bytes, m.data_indexed_tables)
+
+
+def _in_order(entries: list[Entry]) -> list[Entry]:
+    """Schemes, ops and kernels as they first appear, but the reference ahead of its rivals."""
+    rows = grouped(entries, lambda entry: entry.row)
+    schemes = {name: rank for rank, name in enumerate(dict.fromkeys(row.scheme for row in rows))}
+    ops = {name: rank for rank, name in enumerate(dict.fromkeys(row.op for row in rows))}
+    impls = {name: rank for rank, name in enumerate(dict.fromkeys([REFERENCE, *(row.impl for row in rows)]))}
+    order = sorted(rows, key=lambda row: (schemes[row.scheme], ops[row.op], bool(row.accel), impls[row.impl]))
+    return [entry for row in order for entry in rows[row]]

@@ -1,0 +1,69 @@
+"""A table as plain data, between what it says and the format that it is written in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Cell(NamedTuple):
+    """`value` is the number behind `text`, for CSV. Notes explain the `marks`; CSV has the `remark` instead."""
+
+    text: str = ""
+    value: float | None = None
+    marks: str = ""
+    ratio: float | None = None
+    remark: str = ""
+
+
+class Column(NamedTuple):
+    """`details` stand below the title. `ratio` names the ratios that its cells may hold."""
+
+    title: str
+    details: tuple[str, ...] = ()
+    numeric: bool = False
+    ratio: str = ""
+
+    @property
+    def heading(self) -> str:
+        return " ".join((self.title, *self.details))
+
+
+@dataclass(frozen=True)
+class Table:
+    """A rule is drawn above each row whose index is in `breaks`."""
+
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+    breaks: frozenset[int] = frozenset()
+
+
+def number(value: float | None, marks: str = "", ratio: float | None = None, remark: str = "") -> Cell:
+    return Cell("-" if value is None else digits(value), value, marks, ratio, remark)
+
+
+def digits(value: float) -> str:
+    """A count in full; anything else to at least three figures."""
+    if isinstance(value, int) or value >= 100:
+        return f"{round(value):,}"
+    return f"{value:#.3g}".rstrip(".") if value >= 0.001 else f"{value:g}"
+
+
+def times(ratio: float | None) -> str:
+    return "" if ratio is None else f"{digits(ratio)}\N{MULTIPLICATION SIGN}"
+
+
+def percent(old: float, new: float) -> Cell:
+    """The change, with enough digits that it never reads as none."""
+    if not old:
+        return Cell("-")
+    change = 100 * (new - old) / old
+    places = next((places for places in range(1, 9) if round(change, places)), 1)
+    return Cell(f"{change:+,.{places}f}%", change)
+
+
+def breaks_between(keys: Sequence[object]) -> frozenset[int]:
+    """Where a new group of rows starts, unless each row is a group of its own."""
+    starts = frozenset(index for index in range(1, len(keys)) if keys[index] != keys[index - 1])
+    return starts if len(starts) < len(keys) - 1 else frozenset()

@@ -1,0 +1,130 @@
+"""What must be said beside a figure: the marks in its cell, and the notes below its table."""
+
+import re
+from collections.abc import Sequence
+
+from nttbench.report.area import ESTIMATE, ESTIMATE_NOTE, Fpga
+from nttbench.report.entries import Build, Entry, Study, grouped
+from nttbench.report.grid import Cell, Column, Table, number
+from nttbench.report.labels import describe_machine, machine_labels, plural, row_columns
+from nttbench.report.metrics import CYCLES, Metric
+from nttbench.results import Failure, Measurement
+
+_SPREAD, _INDEXED, _AT_LEAST, _OTHER_SETTING = "*", "#", "+", "!"
+_MARK_NOTES = {
+    _SPREAD: f"{_SPREAD} The count depends on the data; this is that of the timed input.",
+    _INDEXED: f"{_INDEXED} A table index depends on the data, which is safe only without a cache.",
+    _AT_LEAST: f"{_AT_LEAST} At least: the kernel recurses, or computes sp or a jump, so it may use more stack.",
+    _OTHER_SETTING: f"{_OTHER_SETTING} The baseline was built with another compiler or other flags.",
+    ESTIMATE: ESTIMATE_NOTE,
+}
+_MOST_LISTED = 8
+
+
+def figure(entry: Entry, metric: Metric, fpga: Fpga, baseline: Entry | None = None) -> Cell:
+    """The cell of one measurement, with its ratio to a baseline of the same unit."""
+    m, value = entry.measurement, metric.value(entry, fpga)
+    if value is None:
+        return number(None)
+    marks = {}
+    if m.spread and metric.timing:
+        marks[_SPREAD] = f"depends on the data, {m.spread.min} to {m.spread.max} {CYCLES.unit_on(entry.machine)}"
+    if m.data_indexed_tables:
+        marks[_INDEXED] = "a table index depends on the data"
+    if metric.of_stack and not m.stack_exact:
+        marks[_AT_LEAST] = "at least"
+    if metric.of_area and fpga.is_estimate(entry):
+        marks[ESTIMATE] = "estimate"
+    ratio = None
+    if baseline and value and metric.unit_on(baseline.machine) == metric.unit_on(entry.machine):
+        ratio = (metric.value(baseline, fpga) or 0) / value or None
+        ours, theirs = entry.row.build, baseline.row.build
+        if ratio and ours != theirs and _compilation(ours) != _compilation(theirs):
+            marks[_OTHER_SETTING] = "the baseline has another setting"
+    return number(value, "".join(marks), ratio, "; ".join(marks.values()))
+
+
+def _compilation(build: Build) -> Build:
+    """Macros belong to a kernel's source, and say nothing of how it was compiled."""
+    return build._replace(flags=tuple(flag for flag in build.flags if not flag.startswith("-D")))
+
+
+def figure_notes(entries: Sequence[Entry], metric: Metric, fpga: Fpga, rows: Sequence[Sequence[Cell]]) -> list[str]:
+    used = {mark for row in rows for cell in row for mark in cell.marks}
+    notes = [note for mark, note in _MARK_NOTES.items() if mark in used]
+    machines = {entry.machine for entry in entries}
+    if metric is CYCLES and not all(machine.timed for machine in machines):
+        notes.append("Instructions are not cycles: their simulator has no timing, and no ratio mixes the two.")
+    if metric.of_warm_call and any(machine.warm for machine in machines):
+        notes.append("Warm: on a core with caches, this is the second call on the same input.")
+    if metric.of_clock:
+        notes.append(fpga.clock_note(entries))
+    if metric.of_area:
+        notes.append(fpga.area_note())
+    return notes + contract_notes(entries)
+
+
+def setup_notes(study: Study) -> list[str]:
+    """All that the headings and the setting column leave out."""
+    builds = list(dict.fromkeys(entry.row.build for entry in study.entries))
+    compilers = "; ".join(dict.fromkeys(build.compiler for build in builds if build.compiler))
+    levels = [builds[0].level] if len({build.level for build in builds}) == 1 else []
+    flags = [flag for flag in builds[0].flags if all(flag in build.flags for build in builds)] if builds else []
+    inputs = ", ".join(dict.fromkeys(build.input for build in builds if build.input))
+    parts = {"Compiler": compilers, "Flags": " ".join(filter(None, levels + flags)), "Input": inputs}
+    notes = [" ".join(f"{name}: {text}." for name, text in parts.items() if text)]
+    counted = {entry.machine for entry in study.entries if entry.measurement.clock == "counters"}
+    for machine, label in machine_labels(study.machines).items():
+        if text := describe_machine(machine):
+            notes.append(f"{label}: {text}{', counted by its own counters' * (machine in counted and machine.timed)}.")
+    if any(entry.row.origin for entry in study.entries):
+        notes.append("Rows that name a file have the same set-up but different figures.")
+    return [note for note in notes if note]
+
+
+def contract_notes(entries: Sequence[Entry]) -> list[str]:
+    """A kernel that does less than its rivals must not pass for a faster one."""
+    notes: dict[str, None] = {}
+    for (scheme, op), rivals in grouped(entries, lambda entry: (entry.row.scheme, entry.row.op)).items():
+        kernels = {
+            (e.row.kernel, e.measurement.ring.get("layers"), e.measurement.contract.get("input")): e for e in rivals
+        }
+        layers = {f"{kernel} {count}": count for kernel, count, _ in kernels if count is not None}
+        if len(set(layers.values())) > 1:
+            notes[f"The kernels of {scheme} {op} differ in their number of layers: {', '.join(layers)}."] = None
+        for (kernel, _, taken), entry in kernels.items():
+            if _is_narrow(entry.measurement):
+                notes[f"{kernel} {op} was checked and timed on inputs in {taken} alone, not on all of [0, q)."] = None
+    return [*notes]
+
+
+def _is_narrow(m: Measurement) -> bool:
+    bounds = re.fullmatch(r"\[(-?\d{1,40}), *(-?\d{1,40})\]", str(m.contract.get("input")))
+    return bounds is not None and (int(bounds[1]) > 0 or int(bounds[2]) < m.ring.get("q", 0) - 1)
+
+
+def failure_notes(failures: Sequence[Failure]) -> list[str]:
+    if not failures:
+        return []
+    listed = [f"{failure.job}, {failure.cause}" for failure in failures[:_MOST_LISTED]]
+    more = f"; and {len(failures) - _MOST_LISTED:,} more" * (len(failures) > _MOST_LISTED)
+    return [f"No figure for {plural(len(failures), 'failed job')}: {'; '.join(listed)}{more}."]
+
+
+def spread_table(study: Study) -> Table | None:
+    """The range of each count that depends on the data, and the functions that cause it."""
+    varying = [(entry, entry.measurement.spread) for entry in study.entries if entry.measurement.spread]
+    if not varying:
+        return None
+    labels, leading = machine_labels(study.machines), row_columns([entry.row for entry, _ in varying])
+    columns = [*map(Column, (*leading, "core", "unit")), *(Column(name, numeric=True) for name in ("least", "most"))]
+    rows = [
+        [
+            *map(Cell, (*names, labels[entry.machine], CYCLES.unit_on(entry.machine))),
+            number(spread.min),
+            number(spread.max),
+            Cell(", ".join(spread.functions[:3])),
+        ]
+        for (entry, spread), *names in zip(varying, *leading.values(), strict=True)
+    ]
+    return Table("Counts that depend on the data, over the checked inputs", [*columns, Column("differs in")], rows)
