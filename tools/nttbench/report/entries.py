@@ -155,7 +155,7 @@ def select(study: Study, kernels: Sequence[str] = (), ops: Sequence[str] = (), c
     records: list[Measurement | Failure] = [*(entry.measurement for entry in study.entries), *study.failures]
     kernel_ids = _matching("kernel", kernels, {r.kernel: (r.kernel, r.kernel.partition("/")[0]) for r in records})
     op_names = _matching("op", ops, {r.op: (r.op,) for r in records})
-    machines = {m.name: (m.name, m.core, m.config) for m in study.machines}
+    machines: dict[str, tuple[str, ...]] = {m.name: (m.name, m.core, m.config) for m in study.machines}
     others: list[Failure | Synthesis] = [*study.failures, *study.syntheses]
     names = _matching("core", cores, {r.core: (r.core,) for r in others} | machines)
     core_names = names | {machine.core for machine in study.machines if machine.name in names}

@@ -46,6 +46,10 @@ def write(tables: Sequence[Table], style: Format) -> str:
     return "\n".join(map(writers[style], tables))
 
 
+def notes_left_out(tables: Sequence[Table], style: Format) -> list[str]:
+    return [printable(note) for note in tables[0].notes] if style == "csv" else []
+
+
 def _terminal(table: Table) -> str:
     """Never cut to fit."""
     depth = max(len(column.details) for column in table.columns) + 1

@@ -8,10 +8,9 @@ from nttbench.errors import UsageError
 from nttbench.report.area import Fpga
 from nttbench.report.baseline import find_baseline
 from nttbench.report.entries import load_study, select
-from nttbench.report.formats import Format, write
+from nttbench.report.formats import Format, notes_left_out, write
 from nttbench.report.metrics import METRICS, MetricName
 from nttbench.report.pivot import tables
-from nttbench.report.templating import printable
 
 Texts = list[str] | None
 
@@ -40,6 +39,5 @@ def command(
     study = select(whole, kernel or (), op or (), core or ())
     made = tables(study, shown, Fpga(whole.syntheses, fpga, mhz), None if best else find_baseline(whole, baseline))
     print(write(made, style), end="")
-    if style == "csv":
-        for note in made[0].notes:
-            say(printable(note))
+    for note in notes_left_out(made, style):
+        say(note)

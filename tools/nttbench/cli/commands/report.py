@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from nttbench.cli.console import say
+from nttbench.errors import UsageError
+from nttbench.files import write_atomically
+from nttbench.report.area import Fpga
+from nttbench.report.entries import load_study
+from nttbench.report.page import WRITERS, as_html, gather
+
+
+def command(
+    files: Annotated[list[Path], Argument(metavar="FILE.json...", help="From `nttbench bench` and `synth`.")],
+    out: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="The page (.html), its tables (.md) or its first plot (.svg); may repeat."),
+    ] = None,
+    headline: Annotated[str | None, Option(metavar="CORE", help="The core to show first.")] = None,
+    fpga: Annotated[str | None, Option(metavar="FAMILY", help="For time and area: ecp5, ice40 or xc7.")] = None,
+    mhz: Annotated[float | None, Option(metavar="N", help="Assume this clock, in place of each core's Fmax.")] = None,
+) -> None:
+    """Write one HTML page of plots and tables that works offline. Without --out it goes to standard output."""
+    for path in out or ():
+        if path.suffix.lower() not in WRITERS or path.is_dir():
+            raise UsageError(f"cannot write {path}: --out takes a file that ends in {', '.join(WRITERS)}")
+    study = load_study(files)
+    material = gather(study, Fpga(study.syntheses, fpga, mhz), headline)
+    if not out:
+        print(as_html(material), end="")
+    for path in out or ():
+        write_atomically(path, WRITERS[path.suffix.lower()](material).encode())
+        say(f"wrote {path}")

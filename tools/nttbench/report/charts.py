@@ -1,0 +1,143 @@
+"""Chooses what each plot of the report shows."""
+
+from dataclasses import dataclass, replace
+
+from nttbench.errors import unknown_name
+from nttbench.report import plots
+from nttbench.report.area import Fpga
+from nttbench.report.baseline import find_baseline
+from nttbench.report.entries import REFERENCE, Entry, Machine, Study, grouped
+from nttbench.report.grid import digits, times
+from nttbench.report.labels import machine_labels
+from nttbench.report.metrics import CYCLES, MICROSECONDS, count
+from nttbench.report.notes import figure
+from nttbench.report.plots import Plot, Point
+
+_SCHEMES_IN_A_PANEL = 4
+
+
+@dataclass(frozen=True)
+class Panels:
+    """Plots that share a legend, which gives the class of each name's colour."""
+
+    title: str
+    plots: list[Plot]
+    legend: dict[str, str]
+
+
+class Charts:
+    """Each kernel is drawn at its best setting. A plot of one core has the `headline` core unless told another."""
+
+    def __init__(self, study: Study, fpga: Fpga, headline: str | None = None) -> None:
+        jobs = grouped(study.entries, lambda e: (e.row.kernel, e.row.op, e.row.accel, e.machine))
+        best = [min(tried, key=lambda entry: count(entry.measurement)) for tried in jobs.values()]
+        self._entries = [entry for entry in best if count(entry.measurement)]
+        self._baseline, self._fpga = find_baseline(Study(self._entries)), fpga
+        self._series = list(dict.fromkeys([REFERENCE, *map(_series, self._entries)]))
+        self.labels = machine_labels(study.machines)
+        self.swept = len(best) < len(study.entries)
+        named = [m for m, label in self.labels.items() if headline in (None, m.core, m.name, label)]
+        if not named:
+            raise unknown_name("core", str(headline), self.labels.values())
+        sizes = {machine: len(entries) for machine, entries in grouped(best, lambda entry: entry.machine).items()}
+        self.headline = max(named, key=lambda machine: (machine.timed, sizes[machine]))
+
+    def on(self, op: str, machine: Machine | None = None) -> list[Entry]:
+        return [e for e in self._entries if e.row.op == op and e.machine == (machine or self.headline)]
+
+    def speed_ups(self, op: str) -> list[tuple[float, Entry]]:
+        """Of each scheme's fastest kernel on the headline core, the least first."""
+        found = []
+        for rivals in grouped(self.on(op), lambda entry: entry.row.scheme).values():
+            fastest = min(rivals, key=lambda entry: count(entry.measurement))
+            if ratio := figure(fastest, CYCLES, self._fpga, self._baseline.of(fastest)).ratio:
+                found.append((ratio, fastest))
+        return sorted(found, key=lambda item: item[0])
+
+    def by_scheme_and_core(self, op: str) -> Panels:
+        """Instructions never share an axis with cycles: they are drawn only where no core has cycles."""
+        timed = any(machine.timed for machine in self.labels)
+        entries = [entry for entry in self._entries if entry.row.op == op and entry.machine.timed == timed]
+        unit, drawn = "cycles" if timed else "instructions", []
+        for scheme, found in grouped(entries, lambda entry: entry.row.scheme).items():
+            on = grouped(found, lambda entry: entry.machine)
+            rows = {
+                label: [self._point(e, count(e.measurement), label=digits(count(e.measurement))) for e in on[machine]]
+                for machine, label in self.labels.items()
+                if machine in on
+            }
+            drawn.append(plots.dots(scheme, rows, f"{unit} (log scale)"))
+        return self._panels(f"{op}: {unit} of each kernel, with the least written out", drawn, entries)
+
+    def reference_against_tuned(
+        self, op: str, machine: Machine | None = None, whole_width: int | None = None
+    ) -> Panels:
+        """One plot of `whole_width`, or else narrow ones on a common scale."""
+        machine = machine or self.headline
+        entries, unit = self.on(op, machine), CYCLES.heading_on(machine)
+        each = all(entry.measurement.butterflies for entry in entries)
+        groups: dict[str, list[Point]] = {}
+        for entry in entries:
+            cell = figure(entry, CYCLES, self._fpga, self._baseline.of(entry))
+            length = count(entry.measurement) / (entry.measurement.butterflies if each else 1)
+            label = cell.text + (f" ({times(cell.ratio)})" if cell.ratio else "")
+            groups.setdefault(entry.row.scheme, []).append(self._point(entry, length, label=label))
+        longest = max((point.x for points in groups.values() for point in points), default=1)
+        axis = f"{CYCLES.unit_on(machine)} per butterfly" if each else unit
+        items, size = [*groups.items()], max(len(groups), 1) if whole_width else _SCHEMES_IN_A_PANEL
+        chunks = [dict(items[start : start + size]) for start in range(0, len(items), size)]
+        drawn = [plots.bars(chunk, axis, longest, whole_width or 400) for chunk in chunks]
+        gain = f", and {CYCLES.ratio_on(machine)} over {REFERENCE}" * any(map(self._baseline.of, entries))
+        return self._panels(f"{op} on {self.labels[machine]}: {unit} of one call{gain}", drawn, entries)
+
+    def against_code_size(self, ops: list[str], machines: list[Machine]) -> Panels:
+        drawn, shown = [], []
+        for machine in machines:
+            for op in ops:
+                entries = [entry for entry in self.on(op, machine) if entry.measurement.code_bytes]
+                links = []
+                for scheme, rivals in grouped(entries, lambda entry: entry.row.scheme).items():
+                    link = [self._point(e, e.measurement.code_bytes, count(e.measurement)) for e in rivals]
+                    link = [point._replace(tip=f"{point.tip}, {point.x:,} bytes of code") for point in sorted(link)]
+                    links.append([*link[:-1], link[-1]._replace(label=scheme)])
+                if links:
+                    axes = ("bytes of code (log scale)", CYCLES.heading_on(machine))
+                    points = [point for link in links for point in link]
+                    drawn.append(plots.scatter(f"{op} on {self.labels[machine]}", points, axes, links, size=(400, 380)))
+                    shown += entries
+        return self._panels("Each line joins the kernels of one scheme", drawn, shown)
+
+    def area_against_time(self, op: str) -> Panels:
+        fpga = self._fpga
+        entries = [e for e in self._entries if e.row.op == op and fpga.area(e) and fpga.microseconds(e)]
+        drawn = []
+        for scheme, rivals in grouped(entries, lambda entry: entry.row.scheme).items():
+            points = []
+            for entry in rivals:
+                area, time = fpga.area(entry) or 0, fpga.microseconds(entry) or 0
+                point = self._point(entry, area, time, self.labels[entry.machine])
+                points.append(point._replace(tip=f"{point.tip}, {digits(time)} {MICROSECONDS}, {area:,} LUTeq"))
+            front = plots.pareto_front(points)
+            ordered = [*reversed(front), *sorted((point for point in points if point not in front), key=lambda p: p.y)]
+            first = {point.label: point for point in reversed(ordered)}
+            ordered = [point if first[point.label] is point else point._replace(label="") for point in ordered]
+            estimated = ", estimated" * any(map(fpga.is_estimate, rivals))
+            axes = (f"LUT equivalents on {fpga.family}{estimated} (log scale)", MICROSECONDS)
+            drawn.append(plots.scatter(scheme, ordered, axes, front=ordered[: len(front)][::-1]))
+        panels = self._panels(f"{op}: each dot is a kernel on a core", drawn, entries)
+        return replace(panels, legend=panels.legend | {"Pareto front": "front"})
+
+    def _point(self, entry: Entry, x: float, y: float = 0, label: str = "") -> Point:
+        accel = f" with {entry.row.accel}" if entry.row.accel else ""
+        counted = f"{count(entry.measurement):,} {CYCLES.heading_on(entry.machine)}"
+        tip = f"{entry.row.kernel} {entry.row.op} on {self.labels[entry.machine]}{accel}: {counted}"
+        return Point(x, y, self._series.index(_series(entry)), label, tip)
+
+    def _panels(self, title: str, drawn: list[Plot], entries: list[Entry]) -> Panels:
+        used = set(map(_series, entries))
+        legend = {name: plots.colour(index) for index, name in enumerate(self._series) if name in used}
+        return Panels(title + ", each at its best setting" * self.swept, drawn, legend)
+
+
+def _series(entry: Entry) -> str:
+    return " ".join(filter(None, (entry.row.impl or entry.row.kernel, entry.row.accel)))

@@ -1,0 +1,224 @@
+"""What changed between two sets of results, and whether that is a regression."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from nttbench.errors import UsageError
+from nttbench.report.area import Fpga
+from nttbench.report.entries import Entry, Study, grouped
+from nttbench.report.grid import Cell, Column, Table, number, percent
+from nttbench.report.labels import MACHINE_FACETS, build_labels, machine_labels, plural
+from nttbench.report.metrics import CYCLES, METRICS, Metric
+from nttbench.results import Failure
+
+Pair = tuple[Entry, Entry]
+
+_NO_FPGA = Fpga(())
+_ALSO_WATCHED = [METRICS[name] for name in ("cycles", "instructions", "cold-cycles", "accel-cycles")]
+_ALSO_WATCHED += [METRICS[name] for name in ("code", "tables", "stack")]
+
+# From the closest likeness to the loosest. Whatever one round leaves without a partner goes on to the next.
+_ROUNDS: tuple[Callable[[Entry], Hashable], ...] = (
+    lambda e: (e.machine, e.row.build),
+    lambda e: (e.machine.wait_states, e.row.build),
+    lambda e: (e.machine.wait_states, e.row.build.compiler_family, e.row.build.level, e.row.build.flags),
+    lambda e: (e.machine.wait_states, e.row.build.compiler, e.row.build.level),
+    lambda e: (e.machine.wait_states, e.row.build.compiler_family, e.row.build.level),
+    lambda e: e.row.build,
+    lambda e: (e.machine.wait_states, e.row.build.level),
+    lambda e: (e.machine.wait_states, e.row.build.compiler_family),
+    lambda e: e.machine.wait_states,
+    lambda e: None,
+)
+_SETUP_FACETS: dict[str, Callable[[Entry], str]] = {
+    "compiler": lambda e: e.row.build.compiler,
+    "-O level": lambda e: e.row.build.level,
+    "flags": lambda e: " ".join(e.row.build.flags),
+    "input": lambda e: e.row.build.input,
+    "ring": lambda e: " ".join(f"{name}={value}" for name, value in sorted(e.measurement.ring.items())),
+    "contract": lambda e: " ".join(f"{name}={value}" for name, value in sorted(e.measurement.contract.items())),
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    pair: Pair
+    metric: Metric
+    old: int
+    new: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`broken` are the jobs that had a figure and now fail."""
+
+    pairs: list[Pair]
+    appeared: list[Entry]
+    vanished: list[Entry]
+    changes: list[Change]
+    regressions: list[Change]
+    failures: Sequence[Failure]
+    broken: list[Failure]
+
+    @property
+    def passed(self) -> bool:
+        return not (self.regressions or self.broken)
+
+
+def parse_threshold(text: str) -> Fraction:
+    """Exact, so that a rise of just the threshold passes."""
+    digits = text.strip().removesuffix("%")
+    if not (digits.isascii() and digits.replace(".", "", 1).isdigit() and len(digits) < 20):
+        raise UsageError(f"--threshold takes a percentage such as 2 or 0.5%, not '{text}'")
+    return Fraction(digits) / 100
+
+
+def compare(
+    old: Study, new: Study, metrics: Sequence[Metric] = (CYCLES,), threshold: Fraction = Fraction()
+) -> Comparison:
+    pairs, vanished, appeared = _paired(list(old.entries), list(new.entries))
+    changes = [change for pair in pairs for metric in metrics if (change := _change(pair, metric))]
+    regressions = [change for change in changes if change.new > change.old * (1 + threshold)]
+    lost = {(e.row.kernel, e.row.op, e.row.accel, e.machine.core) for e in vanished}
+    measured = {(e.row.kernel, e.row.op, e.row.accel, e.machine.core) for e in old.entries}
+    known = {failure.job for failure in old.failures}
+    broken = [
+        failure
+        for failure in new.failures
+        if (failure.kernel, failure.op, failure.accel or "", failure.core)
+        in (lost if failure.job in known else measured)
+    ]
+    return Comparison(pairs, appeared, vanished, changes, regressions, new.failures, broken)
+
+
+def _paired(old: list[Entry], new: list[Entry]) -> tuple[list[Pair], list[Entry], list[Entry]]:
+    """Partners are the same job on the same core, counted in the same unit. In a tie nothing is paired."""
+
+    def by_job(entries: list[Entry], likeness: Callable[[Entry], Hashable]) -> dict[Hashable, list[Entry]]:
+        return grouped(
+            entries, lambda e: (e.row.kernel, e.row.op, e.row.accel, e.machine.name, e.machine.timed, likeness(e))
+        )
+
+    rank = {id(entry): index for index, entry in enumerate(new)}
+    pairs: list[Pair] = []
+    for likeness in _ROUNDS:
+        before, after = (by_job(side, likeness) for side in (old, new))
+        for key in before.keys() & after.keys():
+            if len(before[key]) == len(after[key]) and (len(after[key]) == 1 or likeness is _ROUNDS[0]):
+                pairs += zip(before.pop(key), after.pop(key), strict=True)
+        old, new = ([entry for group in side.values() for entry in group] for side in (before, after))
+    return sorted(pairs, key=lambda pair: rank[id(pair[1])]), old, new
+
+
+def _change(pair: Pair, metric: Metric) -> Change | None:
+    old, new = (metric.value(entry, _NO_FPGA) for entry in pair)
+    return None if old is None or new is None or old == new else Change(pair, metric, int(old), int(new))
+
+
+def describe(comparison: Comparison, metrics: Sequence[Metric]) -> list[Table]:
+    """A table for each kind of change that there was."""
+    everything = [*(new for _, new in comparison.pairs), *comparison.appeared, *comparison.vanished]
+    names = _Names(everything)
+    past = set(map(id, comparison.regressions))
+
+    def changed(title: str, changes: list[Change]) -> Table:
+        columns = [*names.columns, Column("unit"), *(Column(name, numeric=True) for name in ("old", "new", "change"))]
+        rows = [
+            [
+                *names.of(change.pair[1]),
+                Cell(change.metric.heading_on(change.pair[1].machine)),
+                *(number(change.old), number(change.new), percent(change.old, change.new)),
+                *[Cell("regression" if id(change) in past else "within the threshold")] * (changes is rose),
+            ]
+            for change in changes
+        ]
+        return Table(title, columns + [Column("verdict")] * (changes is rose), rows)
+
+    def listed(title: str, entries: list[Entry]) -> Table:
+        rows = [[*names.of(e), Cell(CYCLES.heading_on(e.machine)), number(CYCLES.value(e, _NO_FPGA))] for e in entries]
+        return Table(title, [*names.columns, Column("unit"), Column("count", numeric=True)], rows)
+
+    rose = [change for change in comparison.changes if change.new > change.old]
+    fell = [change for change in comparison.changes if change.new < change.old]
+    others = [
+        change
+        for pair in comparison.pairs
+        for metric in _ALSO_WATCHED
+        if all(metric.unit_on(pair[1].machine) != gated.unit_on(pair[1].machine) for gated in metrics)
+        and (pair[1].machine.timed or metric is not CYCLES)
+        and (change := _change(pair, metric))
+    ]
+    worse, better = _words(metrics)
+    tables = [
+        changed(worse.capitalize(), rose),
+        changed(better.capitalize(), fell),
+        _failures(comparison),
+        listed("Appeared", comparison.appeared),
+        listed("Vanished", comparison.vanished),
+        _setup_changes(comparison.pairs),
+        changed("Other figures that changed", others),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def verdict(comparison: Comparison, metrics: Sequence[Metric], threshold: Fraction) -> str:
+    rose = {id(change.pair) for change in comparison.changes if change.new > change.old}
+    moved = {id(change.pair) for change in comparison.changes}
+    worse, better = _words(metrics)
+    counts = {worse: len(rose), better: len(moved - rose), "unchanged": len(comparison.pairs) - len(moved)}
+    counts |= {"appeared": len(comparison.appeared), "vanished": len(comparison.vanished)}
+    summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+    past = f" past {float(threshold * 100):g}%" if threshold else ""
+    faults = [plural(len(comparison.regressions), "regression") + past] * bool(comparison.regressions)
+    faults += [f"{plural(len(comparison.broken), 'job')} that worked and now failed"] * bool(comparison.broken)
+    if faults:
+        return f"{summary}. FAILED: {' and '.join(faults)}."
+    return f"{summary}. " + (
+        f"No regression{past}." if comparison.pairs else "Nothing was compared: no job is in both files."
+    )
+
+
+class _Names:
+    """The leading columns, the same in every table of one comparison."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._machines = machine_labels(Study(entries).machines)
+        self._builds = build_labels(entry.row.build for entry in entries)
+        self._shown = {"accelerator": any(entry.row.accel for entry in entries), "setting": len(self._builds) > 1}
+        self.columns = [Column(name) for name in ("kernel", "op", "core", *self._shown) if self._shown.get(name, True)]
+
+    def of(self, entry: Entry) -> list[Cell]:
+        optional = {"accelerator": entry.row.accel, "setting": self._builds[entry.row.build]}
+        texts = [text for name, text in optional.items() if self._shown[name]]
+        return [*map(Cell, (entry.row.kernel, entry.row.op, self._machines[entry.machine], *texts))]
+
+
+def _words(metrics: Sequence[Metric]) -> tuple[str, str]:
+    return ("slower", "faster") if all(metric.timing for metric in metrics) else ("worse", "better")
+
+
+def _failures(comparison: Comparison) -> Table:
+    broken = set(map(id, comparison.broken))
+    rows = [
+        [Cell(f.job), Cell(f.cause), Cell("regression" if id(f) in broken else "no earlier figure")]
+        for f in comparison.failures
+    ]
+    return Table("Failed", [Column("job"), Column("cause"), Column("verdict")], rows)
+
+
+def _setup_changes(pairs: list[Pair]) -> Table:
+    found: dict[tuple[str, str, str], list[Entry]] = {}
+    for old, new in pairs:
+        facets = [(name, facet(old), facet(new)) for name, facet in _SETUP_FACETS.items()]
+        if old.machine != new.machine:
+            facets += [(name, facet(old.machine), facet(new.machine)) for name, facet in MACHINE_FACETS.items()]
+        for name, was, now in facets:
+            if was != now:
+                found.setdefault((name, was or "none", now or "none"), []).append(new)
+    rows = [
+        [*map(Cell, (*change, ", ".join(dict.fromkeys(e.machine.name for e in entries)))), number(len(entries))]
+        for change, entries in found.items()
+    ]
+    columns = [*map(Column, ("what", "old", "new", "on")), Column("jobs", numeric=True)]
+    return Table("Changes in the set-up", columns, rows)
