@@ -1,5 +1,6 @@
 """Chooses what each plot of the report shows."""
 
+import math
 from dataclasses import dataclass, replace
 
 from nttbench.errors import unknown_name
@@ -10,10 +11,11 @@ from nttbench.report.entries import REFERENCE, Entry, Machine, Study, grouped
 from nttbench.report.grid import digits, times
 from nttbench.report.labels import machine_labels
 from nttbench.report.metrics import CYCLES, MICROSECONDS, count
-from nttbench.report.notes import figure
+from nttbench.report.notes import figure, figure_notes
 from nttbench.report.plots import Plot, Point
 
 _SCHEMES_IN_A_PANEL = 4
+_PANELS_ABREAST = 3
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Panels:
     title: str
     plots: list[Plot]
     legend: dict[str, str]
+    notes: list[str]
 
 
 class Charts:
@@ -35,6 +38,7 @@ class Charts:
         self._baseline, self._fpga = find_baseline(Study(self._entries)), fpga
         self._series = list(dict.fromkeys([REFERENCE, *map(_series, self._entries)]))
         self.labels = machine_labels(study.machines)
+        self._short = _short_labels(self.labels)
         self.swept = len(best) < len(study.entries)
         named = [m for m, label in self.labels.items() if headline in (None, m.core, m.name, label)]
         if not named:
@@ -46,9 +50,9 @@ class Charts:
         return [e for e in self._entries if e.row.op == op and e.machine == (machine or self.headline)]
 
     def speed_ups(self, op: str) -> list[tuple[float, Entry]]:
-        """Of each scheme's fastest kernel on the headline core, the least first."""
+        """Of the fastest rival of each scheme's reference on the headline core, the least first."""
         found = []
-        for rivals in grouped(self.on(op), lambda entry: entry.row.scheme).values():
+        for rivals in grouped(filter(self._baseline.of, self.on(op)), lambda entry: entry.row.scheme).values():
             fastest = min(rivals, key=lambda entry: count(entry.measurement))
             if ratio := figure(fastest, CYCLES, self._fpga, self._baseline.of(fastest)).ratio:
                 found.append((ratio, fastest))
@@ -62,12 +66,12 @@ class Charts:
         for scheme, found in grouped(entries, lambda entry: entry.row.scheme).items():
             on = grouped(found, lambda entry: entry.machine)
             rows = {
-                label: [self._point(e, count(e.measurement), label=digits(count(e.measurement))) for e in on[machine]]
-                for machine, label in self.labels.items()
+                label: [self._point(e, count(e.measurement), label=self._marked(e)) for e in on[machine]]
+                for machine, label in self._short.items()
                 if machine in on
             }
-            drawn.append(plots.dots(scheme, rows, f"{unit} (log scale)"))
-        return self._panels(f"{op}: {unit} of each kernel, with the least written out", drawn, entries)
+            drawn.append(plots.dots(scheme, rows, f"{unit}"))
+        return self._panels(f"{op}: {unit} of each kernel; the figure is the least", drawn, entries)
 
     def reference_against_tuned(
         self, op: str, machine: Machine | None = None, whole_width: int | None = None
@@ -80,15 +84,13 @@ class Charts:
         for entry in entries:
             cell = figure(entry, CYCLES, self._fpga, self._baseline.of(entry))
             length = count(entry.measurement) / (entry.measurement.butterflies if each else 1)
-            label = cell.text + (f" ({times(cell.ratio)})" if cell.ratio else "")
+            label = cell.text + cell.marks + (f" ({times(cell.ratio)})" if cell.ratio else "")
             groups.setdefault(entry.row.scheme, []).append(self._point(entry, length, label=label))
-        longest = max((point.x for points in groups.values() for point in points), default=1)
-        axis = f"{CYCLES.unit_on(machine)} per butterfly" if each else unit
-        items, size = [*groups.items()], max(len(groups), 1) if whole_width else _SCHEMES_IN_A_PANEL
-        chunks = [dict(items[start : start + size]) for start in range(0, len(items), size)]
-        drawn = [plots.bars(chunk, axis, longest, whole_width or 400) for chunk in chunks]
-        gain = f", and {CYCLES.ratio_on(machine)} over {REFERENCE}" * any(map(self._baseline.of, entries))
-        return self._panels(f"{op} on {self.labels[machine]}: {unit} of one call{gain}", drawn, entries)
+        axis = f"bar length: {CYCLES.unit_on(machine)} per butterfly" if each else unit
+        panels = 1 if whole_width else min(math.ceil(len(groups) / _SCHEMES_IN_A_PANEL), _PANELS_ABREAST)
+        gain = f" ({CYCLES.ratio_on(machine)} over {REFERENCE})" * any(map(self._baseline.of, entries))
+        title = f"{op} on {self.labels[machine]}: {unit}{gain}"
+        return self._panels(title, plots.bars(groups, axis, whole_width or 400, panels), entries)
 
     def against_code_size(self, ops: list[str], machines: list[Machine]) -> Panels:
         drawn, shown = [], []
@@ -101,31 +103,40 @@ class Charts:
                     link = [point._replace(tip=f"{point.tip}, {point.x:,} bytes of code") for point in sorted(link)]
                     links.append([*link[:-1], link[-1]._replace(label=scheme)])
                 if links:
-                    axes = ("bytes of code (log scale)", CYCLES.heading_on(machine))
+                    axes = ("bytes of code", CYCLES.heading_on(machine))
                     points = [point for link in links for point in link]
                     drawn.append(plots.scatter(f"{op} on {self.labels[machine]}", points, axes, links, size=(400, 380)))
                     shown += entries
-        return self._panels("Each line joins the kernels of one scheme", drawn, shown)
+        return self._panels("Each line joins the kernels of one scheme", drawn, shown, marked=False)
 
     def area_against_time(self, op: str) -> Panels:
         fpga = self._fpga
         entries = [e for e in self._entries if e.row.op == op and fpga.area(e) and fpga.microseconds(e)]
         drawn = []
         for scheme, rivals in grouped(entries, lambda entry: entry.row.scheme).items():
-            points = []
-            for entry in rivals:
-                area, time = fpga.area(entry) or 0, fpga.microseconds(entry) or 0
-                point = self._point(entry, area, time, self.labels[entry.machine])
-                points.append(point._replace(tip=f"{point.tip}, {digits(time)} {MICROSECONDS}, {area:,} LUTeq"))
-            front = plots.pareto_front(points)
-            ordered = [*reversed(front), *sorted((point for point in points if point not in front), key=lambda p: p.y)]
-            first = {point.label: point for point in reversed(ordered)}
-            ordered = [point if first[point.label] is point else point._replace(label="") for point in ordered]
+            links = [
+                [self._in_area_and_time(entry) for entry in on_core]
+                for on_core in grouped(rivals, lambda entry: entry.machine).values()
+            ]
+            front = plots.pareto_front([point for link in links for point in link])
+            # Each core's name stands once: at its fastest point on the front, or else at its fastest.
+            named = [min(link, key=lambda point: (point not in front, point.y)) for link in links]
+            named.sort(key=lambda point: point not in front)
+            points = [*named, *(point._replace(label="") for link in links for point in link if point not in named)]
             estimated = ", estimated" * any(map(fpga.is_estimate, rivals))
-            axes = (f"LUT equivalents on {fpga.family}{estimated} (log scale)", MICROSECONDS)
-            drawn.append(plots.scatter(scheme, ordered, axes, front=ordered[: len(front)][::-1]))
-        panels = self._panels(f"{op}: each dot is a kernel on a core", drawn, entries)
+            axes = (f"LUT equivalents on {fpga.family}{estimated}", MICROSECONDS)
+            drawn.append(plots.scatter(scheme, points, axes, links, plots.pareto_front(points)))
+        panels = self._panels(f"{op}: each thin line joins the kernels on one core", drawn, entries, marked=False)
         return replace(panels, legend=panels.legend | {"Pareto front": "front"})
+
+    def _in_area_and_time(self, entry: Entry) -> Point:
+        area, time = self._fpga.area(entry) or 0, self._fpga.microseconds(entry) or 0
+        point = self._point(entry, area, time, self._short[entry.machine])
+        return point._replace(tip=f"{point.tip}, {digits(time)} {MICROSECONDS}, {area:,} LUTeq")
+
+    def _marked(self, entry: Entry) -> str:
+        cell = figure(entry, CYCLES, self._fpga)
+        return cell.text + cell.marks
 
     def _point(self, entry: Entry, x: float, y: float = 0, label: str = "") -> Point:
         accel = f" with {entry.row.accel}" if entry.row.accel else ""
@@ -133,11 +144,22 @@ class Charts:
         tip = f"{entry.row.kernel} {entry.row.op} on {self.labels[entry.machine]}{accel}: {counted}"
         return Point(x, y, self._series.index(_series(entry)), label, tip)
 
-    def _panels(self, title: str, drawn: list[Plot], entries: list[Entry]) -> Panels:
+    def _panels(self, title: str, drawn: list[Plot], entries: list[Entry], marked: bool = True) -> Panels:
         used = set(map(_series, entries))
         legend = {name: plots.colour(index) for index, name in enumerate(self._series) if name in used}
-        return Panels(title + ", each at its best setting" * self.swept, drawn, legend)
+        cells = [figure(entry, CYCLES, self._fpga, self._baseline.of(entry)) for entry in entries if marked]
+        notes = figure_notes(entries, CYCLES, self._fpga, [cells])
+        return Panels(title + ", each at its best setting" * self.swept, drawn, legend, notes)
 
 
 def _series(entry: Entry) -> str:
     return " ".join(filter(None, (entry.row.impl or entry.row.kernel, entry.row.accel)))
+
+
+def _short_labels(labels: dict[Machine, str]) -> dict[Machine, str]:
+    """A configuration's name says which core it is, and plots have little room."""
+    short = {
+        machine: machine.config.removesuffix("Config") if label == f"{machine.core} ({machine.config})" else label
+        for machine, label in labels.items()
+    }
+    return short if len(set(short.values())) == len(short) else labels

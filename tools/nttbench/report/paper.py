@@ -109,7 +109,7 @@ def _cycles(study: Study, paper: Paper) -> Table:
         f"Published in {paper.source}. The notes are about the published cells.",
         *(f"({mark}) {text}" for mark, text in paper.notes.items()),
         f"Measured are nttbench's own {REFERENCE} kernels, of which none is tuned toward the paper. The deviation is "
-        f"measured over published, less one. Speed-ups are over {first.core}, each within its own column.",
+        f"measured over published, less one. Speed-ups are over {first.core}, computed within each column.",
         "ntt_bare is NewHope's butterfly loop without the weighting by powers of psi, which the paper's figures fit.",
         *figure_notes(study.entries, CYCLES, fpga, rows),
         *setup_notes(study),

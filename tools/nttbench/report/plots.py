@@ -1,12 +1,15 @@
 """Lays out three kinds of plot as SVG shapes. Text stays text, and equal figures give equal bytes."""
 
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-_CHARACTER = 6.1  # The mean width of a label's character at 11 px, on the generous side.
+_CHARACTER = 5.9  # The mean width of a character in 11 px Arial, on the generous side.
 _LINE = 12
+_LABEL_ROOM = 45
+_LABEL_OFFSETS = ((12, 0), (12, 9), (12, -9), (16, 18), (16, -18), (32, 9), (32, -9), (24, 30), (24, -30), (50, 18))
 _MOST_CHARACTERS = 30
 _Box = tuple[float, float, float, float]
 
@@ -42,7 +45,9 @@ class Plot:
         self.shapes.append(Shape("path", {"d": "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in points), "class": style}))
 
     def dot(self, x: float, y: float, point: Point, radius: float = 4) -> None:
-        self.shapes.append(Shape("circle", {"cx": x, "cy": y, "r": radius, "class": _colour(point)}, tip=point.tip))
+        self.shapes.append(
+            Shape("circle", {"cx": x, "cy": y, "r": radius, "class": colour(point.series)}, tip=point.tip)
+        )
 
 
 class _LogAxis:
@@ -65,28 +70,33 @@ class _LogAxis:
         return ticks
 
 
-def bars(groups: dict[str, list[Point]], axis: str, longest: float, width: int, top: int = 4) -> Plot:
-    """Groups of bars from zero, each with its label behind it. `longest` sets the scale."""
-    left = _margin(groups)
-    room = _CHARACTER * max(len(point.label) for points in groups.values() for point in points)
-    scale = max(width - left - room - 8, 60) / longest
-    bottom = top + sum(14 * len(points) + 10 for points in groups.values())
-    plot = Plot("", width, bottom + 36)
-    rough = 55 / scale
-    step = next(s * 10 ** math.floor(math.log10(rough)) for s in (1, 2, 5, 10) if s >= 10 ** (math.log10(rough) % 1))
-    for tick in (step * index for index in range(int(longest / step) + 1)):
-        _vertical_tick(plot, left + tick * scale, top, bottom, tick)
-    plot.text(left, bottom + 30, axis, "soft")
-    y = top + 5
-    for name, points in groups.items():
-        plot.text(left - 7, y + 7 * len(points) + 3, _cut(name), "end")
-        for point in points:
-            box: dict[str, float | str] = {"x": left, "y": y, "width": max(point.x * scale, 0.5), "height": 12}
-            plot.shapes.append(Shape("rect", box | {"class": _colour(point)}, tip=point.tip))
-            plot.text(left + point.x * scale + 4, y + 10, point.label, "halo")
-            y += 14
-        y += 10
-    return plot
+def bars(groups: dict[str, list[Point]], axis: str, width: int, panels: int) -> list[Plot]:
+    """Groups of bars from zero, each with its label behind it, dealt out to panels of one scale."""
+    every = [point for points in groups.values() for point in points]
+    if not every:
+        return []
+    left, longest = _margin(groups), max(every).x
+    scale = min(max(width - left - _CHARACTER * len(point.label) - 8, 60) / point.x for point in every)
+    decade = 10 ** math.floor(math.log10(45 / scale))
+    step = next(step * decade for step in (1, 2, 5, 10, 20) if step * decade * scale >= 45)
+    names, size, drawn = [*groups], math.ceil(len(groups) / panels), []
+    for start in range(0, len(names), size):
+        shown = names[start : start + size]
+        bottom = sum(14 * len(groups[name]) + 10 for name in shown) + 2
+        plot, y = Plot("", width, bottom + 36), 7
+        for index in range(int(longest / step) + 1):
+            _vertical_tick(plot, left + index * step * scale, 2, bottom, index * step)
+        plot.text(left, bottom + 30, axis, "soft")
+        for name in shown:
+            plot.text(left - 7, y + 7 * len(groups[name]) + 3, _cut(name), "end")
+            for point in groups[name]:
+                box: dict[str, float | str] = {"x": left, "y": y, "width": max(point.x * scale, 0.5), "height": 12}
+                plot.shapes.append(Shape("rect", box | {"class": colour(point.series)}, tip=point.tip))
+                plot.text(left + point.x * scale + 4, y + 10, point.label, "halo")
+                y += 14
+            y += 10
+        drawn.append(plot)
+    return drawn
 
 
 def dots(title: str, rows: dict[str, list[Point]], axis: str, width: int = 400) -> Plot:
@@ -96,7 +106,7 @@ def dots(title: str, rows: dict[str, list[Point]], axis: str, width: int = 400) 
     place = _LogAxis([point.x for points in rows.values() for point in points], left, right)
     for tick in place.ticks():
         _vertical_tick(plot, place(tick), 2, bottom, tick)
-    plot.text((left + right) / 2, bottom + 30, axis, "soft middle")
+    plot.text((left + right) / 2, bottom + 30, f"{axis} (log scale)", "soft middle")
     for index, (name, points) in enumerate(rows.items()):
         y, least = 20 * index + 13, min(points)
         plot.text(left - 7, y + 4, _cut(name), "end")
@@ -119,29 +129,29 @@ def scatter(
     """Both axes are logarithmic. Labels are placed in the order of the points, where there is room."""
     plot = Plot(title, *size)
     left, top, right, bottom = 42, 20, plot.width - 6, plot.height - 36
-    across, up = _LogAxis([p.x for p in points], left, right), _LogAxis([p.y for p in points], bottom, top)
+    across, up = (
+        _LogAxis([p.x for p in points], left, right - _LABEL_ROOM),
+        _LogAxis([p.y for p in points], bottom, top),
+    )
     for tick in across.ticks():
         _vertical_tick(plot, across(tick), top, bottom, tick)
     for tick in up.ticks():
         plot.path([(left, up(tick)), (right, up(tick))], "grid")
         plot.text(left - 5, up(tick) + 4, _short(tick), "soft end")
-    plot.text((left + right) / 2, bottom + 30, axes[0], "soft middle")
-    plot.text(2, 11, axes[1], "soft")
+    plot.text((left + right) / 2, bottom + 30, f"{axes[0]} (log scale)", "soft middle")
+    plot.text(2, 11, f"{axes[1]} (log scale)", "soft")
     for link in links:
-        plot.path([(across(point.x), up(point.y)) for point in sorted(link)], "link")
+        plot.path([(across(point.x), up(point.y)) for point in sorted(link)], "link faint" if front else "link")
     if front:
         xs, ys = [*(across(point.x) for point in front), right], [top, *(up(point.y) for point in front)]
         plot.path([(x, y) for index, x in enumerate(xs) for y in ys[index : index + 2]], "front")
-    taken = [(across(p.x) - 4, up(p.y) - 4, across(p.x) + 4, up(p.y) + 4) for p in points]
-    for point in reversed(points):
-        plot.dot(across(point.x), up(point.y), point, 5 if point in front else 3.5)
-    for point in points:
-        label = _cut(point.label)
-        for box in _places(across(point.x), up(point.y), _CHARACTER * len(label)) if label else ():
-            if left <= box[0] and box[2] <= plot.width and top <= box[1] < bottom - 8 and not _hits(box, taken):
-                plot.text(box[0], box[3] - 2, label, "halo" if point in front or not front else "halo soft")
-                taken.append(box)
-                break
+    spots = [(across(point.x), up(point.y)) for point in points]
+    taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in spots]
+    for point, spot in zip(points, spots, strict=True):
+        if point.label:
+            _label(plot, spot, _cut(point.label), taken, (left, top, right + 6, bottom), leftwards=bool(front))
+    for point, (x, y) in reversed([*zip(points, spots, strict=True)]):
+        plot.dot(x, y, point, 5 if point in front else 3.5)
     return plot
 
 
@@ -154,10 +164,18 @@ def pareto_front(points: Sequence[Point]) -> list[Point]:
     return front
 
 
-def _places(x: float, y: float, width: float) -> Iterator[_Box]:
-    beside, centred = (x + 7, x - 7 - width), x - width / 2
-    corners = [(left, y + rise) for rise in (-6, 1, -13) for left in beside] + [(centred, y + 6), (centred, y - 18)]
-    return ((left, top, left + width, top + _LINE) for left, top in corners)
+def _label(plot: Plot, spot: tuple[float, float], text: str, taken: list[_Box], frame: _Box, leftwards: bool) -> None:
+    """Takes the nearest free place, with a line back to the dot. Where there is none, the dot's tip must do."""
+    sides, width = (-1, 1) if leftwards else (1, -1), _CHARACTER * len(text)
+    for (away, down), side in itertools.product(_LABEL_OFFSETS, sides):
+        x, y = spot[0] + side * away, spot[1] + down
+        box = (min(x, x + side * width), y - _LINE / 2, max(x, x + side * width), y + _LINE / 2)
+        inside = frame[0] <= box[0] and frame[1] <= box[1] and box[2] <= frame[2] and box[3] <= frame[3]
+        if inside and not _hits(box, taken):
+            plot.path([spot, (x - 2 * side, y)], "leader")
+            plot.text(x, y + 4, text, "halo" if side > 0 else "halo end")
+            taken.append(box)
+            return
 
 
 def _hits(box: _Box, others: Sequence[_Box]) -> bool:
@@ -170,17 +188,13 @@ def _vertical_tick(plot: Plot, x: float, top: float, bottom: float, value: float
 
 
 def _margin(rows: dict[str, list[Point]]) -> float:
-    return _CHARACTER * max(len(_cut(name)) for name in rows) + 12
+    return _CHARACTER * max(len(_cut(name)) + sum(map(str.isupper, _cut(name))) / 3 for name in rows) + 12
 
 
 def _cut(name: str) -> str:
     """Keeps both ends, since names tend to differ at the last."""
     half = _MOST_CHARACTERS // 2
     return name if len(name) <= _MOST_CHARACTERS else f"{name[: half + 2]}\N{HORIZONTAL ELLIPSIS}{name[3 - half :]}"
-
-
-def _colour(point: Point) -> str:
-    return colour(point.series)
 
 
 def colour(series: int) -> str:

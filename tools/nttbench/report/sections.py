@@ -60,8 +60,8 @@ def summary(material: Material) -> str:
     if len(gains := charts.speed_ups(material.op)) > 1 and charts.headline.timed:
         (least, slow), (most, quick) = gains[0], gains[-1]
         text += (
-            f" On {charts.labels[charts.headline]}, where a kernel beats its scheme's reference at {material.op}, the "
-            f"speed-up runs from {times(least)} ({slow.row.kernel}) to {times(most)} ({quick.row.kernel})."
+            f" For {material.op} on {charts.labels[charts.headline]}, each scheme's best rival to the reference has a "
+            f"speed-up of {times(least)} ({slow.row.kernel}) to {times(most)} ({quick.row.kernel})."
         )
     return text + f" {plural(len(study.failures), 'job')} failed; see the last section." * bool(study.failures)
 
