@@ -1,15 +1,17 @@
 """Runs many jobs at once. One that fails costs only its own figure."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import TypeVar
+from contextlib import closing
+from typing import NamedTuple, TypeVar
 
+from nttbench.bench.effort import job_seconds
 from nttbench.bench.measure import Status, measure
 from nttbench.bench.tools import required_tools
 from nttbench.errors import NttbenchError, Refusal
 from nttbench.records import Job
-from nttbench.results import Failure, Measurement, Results
+from nttbench.results import Failure, Measurement, Results, without_paths
 from nttbench.toolchain import needs, process
 from nttbench.toolchain.compiler import find_compiler
 
@@ -17,8 +19,13 @@ Outcome = Measurement | Failure
 T = TypeVar("T")
 R = TypeVar("R")
 
-_CYCLES_PER_BUTTERFLY = 200
-_WITHOUT_MULTIPLIER = 4
+
+class Ended(NamedTuple):
+    """`position` is the job's in its batch. `seconds` is how long it took, if it ran on another machine."""
+
+    position: int
+    outcome: Outcome
+    seconds: float | None = None
 
 
 def require_tools(jobs: Sequence[Job]) -> None:
@@ -39,13 +46,25 @@ def attempt(job: Job, status: Status = lambda _: None) -> Outcome:
 
 def run_locally(
     jobs: Sequence[Job], workers: int | None, status: Callable[[int, str], None]
-) -> Iterator[tuple[int, Outcome]]:
-    """Yields each job's index and outcome as it ends. The longest start first, so that none is left to run alone."""
-    order = sorted(range(len(jobs)), key=lambda index: -effort(jobs[index]))
-    yield from in_parallel(lambda index: attempt(jobs[index], lambda text: status(index, text)), order, workers)
+) -> Generator[Ended, None, None]:
+    """Yields each job as it ends. Closing the generator ends the jobs that are running."""
+
+    def work(index: int) -> Outcome:
+        return attempt(jobs[index], lambda text: status(index, text))
+
+    with closing(in_parallel(work, longest_first(jobs), workers)) as outcomes:
+        for index, outcome in outcomes:
+            yield Ended(index, outcome)
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int | None = None) -> Iterator[tuple[T, R]]:
+def longest_first(jobs: Sequence[Job]) -> list[int]:
+    """The order to start them in, so that no long job is left to run alone."""
+    return sorted(range(len(jobs)), key=lambda index: -job_seconds(jobs[index]))
+
+
+def in_parallel(
+    work: Callable[[T], R], items: Iterable[T], workers: int | None = None
+) -> Generator[tuple[T, R], None, None]:
     """Threads are enough, as the time goes into child processes. An interrupt ends those too."""
     with ThreadPoolExecutor(workers or processors()) as pool:
         try:
@@ -63,18 +82,28 @@ def processors() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def effort(job: Job) -> float:
-    """A rough guess at the job's seconds, to order jobs and to weigh them in the progress bar."""
-    contract = job.op.contract
-    cycles = _CYCLES_PER_BUTTERFLY * (contract.butterflies or contract.ring.n)
-    cycles *= max(1, contract.element.bits // job.isa.xlen) ** 2 * (1 if job.isa.has("m") else _WITHOUT_MULTIPLIER)
-    return 0.02 + cycles / job.core.spec.cycles_per_second
+def settings(jobs: Sequence[Job]) -> list[str]:
+    """For each job, what sets it apart from the sweep's other jobs of that kernel, op and core."""
+    wait_states = [job.core.spec.wait_states if job.core.has_rtl else None for job in jobs]
+    axes = [
+        [without_paths(job.options.compiler or "") for job in jobs],
+        [job.options.opt for job in jobs],
+        ["" if count is None else f"{count} wait state{'s' * (count != 1)}" for count in wait_states],
+        [job.core.simulator.name if job.core.simulator else "" for job in jobs],
+    ]
+    cores = [job.core.name for job in jobs]
+    swept = [axis for axis in axes if len(set(zip(cores, axis, strict=True))) > len(set(cores))]
+    return [", ".join(axis[index] for axis in swept if axis[index]) for index in range(len(jobs))]
 
 
-def collect(outcomes: dict[int, Outcome]) -> Results:
-    """In the order of the jobs, whatever order they ended in."""
-    ordered = [outcomes[index] for index in sorted(outcomes)]
+def collect(outcomes: dict[int, Outcome], settings: Sequence[str] = ()) -> Results:
+    """In the order of the jobs, whatever order they ended in. A failure is labelled with its job's setting."""
+    ordered = sorted(outcomes.items())
     return Results(
-        measurements=tuple(outcome for outcome in ordered if isinstance(outcome, Measurement)),
-        failures=tuple(outcome for outcome in ordered if isinstance(outcome, Failure)),
+        measurements=tuple(outcome for _, outcome in ordered if isinstance(outcome, Measurement)),
+        failures=tuple(
+            outcome.model_copy(update={"setting": settings[index]}) if settings and settings[index] else outcome
+            for index, outcome in ordered
+            if isinstance(outcome, Failure)
+        ),
     )

@@ -1,16 +1,22 @@
+import os
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from nttbench.bench import batch
+from nttbench.bench import batch, saving
+from nttbench.bench.forecast import Forecast
 from nttbench.bench.plan import plan
 from nttbench.bench.selection import Selection
 from nttbench.cli.console import BatchProgress, say
 from nttbench.cli.options import selecting, writable
+from nttbench.errors import NttbenchError
 from nttbench.files import build_dir
+from nttbench.records import Job
 from nttbench.report.terminal import measurement_tables
-from nttbench.results import Failure, save_results
+from nttbench.results import Failure, Results
 
 
 @selecting
@@ -19,42 +25,95 @@ def command(
     out: Annotated[Path | None, typer.Option(callback=writable, metavar="FILE.json", help="Save the results.")] = None,
     workers: Annotated[
         int | None,
-        typer.Option("--jobs", "-j", min=1, metavar="N", help="Jobs at once; all processors by default."),
+        typer.Option("--jobs", "-j", min=1, metavar="N", help="Jobs at once here; all processors by default."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://HOST:8786.")
     ] = None,
 ) -> None:
     """Measure kernels on cores, and print a table.
 
     Most options may repeat. Every combination of core, kernel, op, compiler, -O level and wait states runs.
+    A run that was stopped goes on where it was, when the same command is given again.
     """
     planned = plan(selection)
-    jobs, workers = planned.jobs, workers or batch.processors()
+    jobs, settings = planned.jobs, batch.settings(planned.jobs)
     batch.require_tools(jobs)
     for reason in planned.skipped:
         say(f"skipped {reason}")
 
     outcomes: dict[int, batch.Outcome] = {}
-    with BatchProgress([str(job) for job in jobs], [batch.effort(job) for job in jobs], workers) as progress:
-        for index, outcome in batch.run_locally(jobs, workers, progress.status):
-            outcomes[index] = outcome
-            progress.finished(index, isinstance(outcome, Failure))
+    try:
+        _run(jobs, settings, workers or batch.processors(), scheduler, outcomes)
+    except (KeyboardInterrupt, NttbenchError, OSError):
+        if outcomes:
+            _report_stopped(batch.collect(outcomes, settings), len(jobs), out)
+        raise
 
-    results = batch.collect(outcomes)
-    if results.measurements:
-        say(f"Each job's ELF, listing and hex file are in {build_dir('images')}\n")
-        print(measurement_tables(results.measurements), flush=True)
-    _report_failures(results.failures)
-    if out:
-        save_results(results, out)
+    results = batch.collect(outcomes, settings)
+    warning = None
+    try:
+        if out:
+            warning = saving.save(results, out)
+            saving.drop_partial(results, out)
+    finally:
+        if results.measurements and scheduler is None:
+            say(f"Each job's ELF, listing and hex file are in {build_dir('images')}\n")
+        _show(results)
+    if warning:
+        say(f"\nwarning: {warning}")
     raise typer.Exit(1 if results.failures else 0)
 
 
-def _report_failures(failures: tuple[Failure, ...]) -> None:
+def _run(
+    jobs: Sequence[Job], settings: Sequence[str], workers: int, scheduler: str | None, into: dict[int, batch.Outcome]
+) -> None:
+    cluster = None
+    if scheduler is not None:
+        from nttbench.bench.cluster.dispatch import Dispatcher  # Too slow to import for every run.
+
+        cluster = Dispatcher(scheduler, jobs, say)
+    forecast = Forecast(jobs, lambda: cluster.slots if cluster else workers, on_cluster=bool(cluster))
+    progress = BatchProgress([_name(*pair) for pair in zip(jobs, settings, strict=True)], forecast)
+
+    def status(index: int, text: str) -> None:
+        forecast.status(index, text)
+        progress.status(index, text)
+
+    endings = cluster.run(workers, status) if cluster else batch.run_locally(jobs, workers, status)
+    with progress, closing(endings):
+        for index, outcome, seconds in endings:
+            into[index] = outcome
+            forecast.finished(index, not isinstance(outcome, Failure), seconds)
+            progress.finished(index, isinstance(outcome, Failure))
+
+
+def _name(job: object, setting: str | None) -> str:
+    return f"{job} ({setting})" if setting else str(job)
+
+
+def _report_stopped(results: Results, planned: int, out: Path | None) -> None:
+    """Saves before it prints, as the terminal may be what has gone."""
+    partial = saving.partial_file(out) if out and results.measurements else None
+    warning = saving.save(results, partial) if partial else None
+    _show(results)
+    ended = len(results.measurements) + len(results.failures)
+    say(f"\nStopped after {ended} of {planned} jobs. The same command goes on from here.")
+    if out and partial:
+        say(f"The figures so far are in {partial}{f', and {out} is as it was' * os.path.lexists(out)}.")
+    if warning:
+        say(f"warning: {warning}")
+
+
+def _show(results: Results) -> None:
     """A cause that is not the kernel's hits many jobs alike, and is told once."""
-    alike: dict[str, list[Failure]] = {}
-    for failure in failures:
-        alike.setdefault(failure.message, []).append(failure)
-    for first, *others in alike.values():
-        say(f"\n{first}")
+    if results.measurements:
+        print(measurement_tables(results.measurements), flush=True)
+    alike: dict[str, list[str]] = {}
+    for failure in results.failures:
+        name = _name(f"{failure.kernel} {failure.op} on {failure.core}", failure.setting)
+        alike.setdefault(failure.message, []).append(name)
+    for message, (first, *others) in alike.items():
+        say(f"\n{first}: {message}")
         if others:
-            names = ", ".join(f"{other.kernel} {other.op} on {other.core}" for other in others[:3])
-            say(f"  the same for {len(others)} more: {names}{', ...' * (len(others) > 3)}")
+            say(f"  the same for {len(others)} more: {', '.join(others[:3])}{', ...' * (len(others) > 3)}")

@@ -1,0 +1,1 @@
+"""Runs jobs on a Dask cluster whose workers share no file with this machine. docs/sweeps.md is its manual."""
