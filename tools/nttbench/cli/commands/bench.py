@@ -12,7 +12,6 @@ from nttbench.bench.plan import plan
 from nttbench.bench.selection import Selection
 from nttbench.cli.console import BatchProgress, say
 from nttbench.cli.options import selecting, writable
-from nttbench.errors import NttbenchError
 from nttbench.files import build_dir
 from nttbench.records import Job
 from nttbench.report.terminal import measurement_tables
@@ -45,7 +44,7 @@ def command(
     outcomes: dict[int, batch.Outcome] = {}
     try:
         _run(jobs, settings, workers or batch.processors(), scheduler, outcomes)
-    except (KeyboardInterrupt, NttbenchError, OSError):
+    except BaseException:
         if outcomes:
             _report_stopped(batch.collect(outcomes, settings), len(jobs), out)
         raise

@@ -1,0 +1,115 @@
+"""What a Dask cluster costs for each job, in time and memory. docs/sweeps.md has the figures.
+
+Runs one sweep on this machine and again on a loopback cluster, each from an empty build folder, and requires
+equal results. Its cores are Spike under many names, so the jobs share 20 images and their runs, and little is left
+of each but its check and its way through the cluster. Half of them carry a user's sources.
+Usage: python benchmarks/cluster.py [--jobs 2000] [--workers 2]
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from nttbench.files import shipped
+from nttbench.report.terminal import columns
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from loopback import Cluster
+from support import NTTBENCH
+
+OPS = ("ntt", "intt")
+LEVELS = ("1", "2", "3", "s", "g")
+JOBS_PER_CORE = 2 * len(OPS) * len(LEVELS)
+
+
+@dataclass
+class Cost:
+    """CPU seconds of a Python process itself, those of the compilers and simulators that it ran, and its peak."""
+
+    own: float
+    tools: float
+    peak_bytes: int
+
+
+def cost_of(pid: int) -> Cost:
+    times = psutil.Process(pid).cpu_times()
+    _, _, peak = Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")
+    peak_bytes = 1024 * int(peak.split()[0]) if peak else 0
+    return Cost(times.user + times.system, times.children_user + times.children_system, peak_bytes)
+
+
+def sweep(jobs: int, home: Path) -> list[str]:
+    """Writes the user's files, and returns the arguments."""
+    for name in ("generic", "common"):
+        shutil.copytree(shipped("firmware", "kernels", name), home / name)
+    spike = shipped("cores", "spike", "core.toml").read_text().partition("[variants")[0]
+    variants = (f'[variants.spike-{number}]\nisa = "rv32im"\n' for number in range(jobs // JOBS_PER_CORE))
+    (home / "core.toml").write_text(spike + "".join(variants))
+    mine = [f"--core={home}", f"--source={home / 'generic'}", "--name=mine", "--kernel=*/ref", "--ring=16,97"]
+    return [*mine, *(f"--op={op}" for op in OPS), *(f"--opt={level}" for level in LEVELS)]
+
+
+def bench(arguments: list[str], build: Path, out: Path) -> tuple[Cost, float]:
+    """With the seconds by the clock. The process is read once more when it has ended, before it is reaped."""
+    command = [NTTBENCH, "bench", *arguments, "--build-dir", build, "--out", out]
+    started, peak = time.monotonic(), 0
+    with out.with_suffix(".log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as client:
+        while not os.waitid(os.P_PID, client.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            peak = max(peak, cost_of(client.pid).peak_bytes)
+            time.sleep(0.05)
+        cost = cost_of(client.pid)
+    if client.returncode:
+        sys.exit(out.with_suffix(".log").read_text()[-2000:])
+    return Cost(cost.own, cost.tools, peak), time.monotonic() - started
+
+
+def measure(jobs: int, workers: int, folder: Path) -> None:
+    costs: dict[str, Cost] = {}
+    with Cluster(folder) as cluster:
+        arguments = [*sweep(jobs, cluster.private), f"-j{workers}"]
+        costs["local run"], local_seconds = bench(arguments, folder / "local", folder / "local.json")
+        names = [f"worker {number}" for number in range(1, workers + 1)]
+        processes = {"scheduler": cluster.scheduler} | {name: cluster.add_worker(name) for name in names}
+        for name in names:
+            cluster.joined(name)
+        idle = {name: cost_of(process.pid) for name, process in processes.items()}
+        remote = [*arguments, f"--scheduler={cluster.address}"]
+        costs["client"], cluster_seconds = bench(remote, cluster.private / "build", folder / "cluster.json")
+        for name, process in processes.items():
+            cost = cost_of(process.pid)
+            costs[name] = Cost(cost.own - idle[name].own, cost.tools - idle[name].tools, cost.peak_bytes)
+        extra = sum(cost.own for cost in costs.values()) - 2 * costs["local run"].own
+        costs["client, all cached"], _ = bench(remote, cluster.private / "build", folder / "again.json")
+    if len({(folder / f"{name}.json").read_bytes() for name in ("local", "cluster", "again")}) != 1:
+        sys.exit("the cluster's results differ from the local run's")
+
+    rows = [
+        [name, f"{1e3 * cost.own / jobs:.1f}", f"{1e3 * cost.tools / jobs:.1f}", f"{cost.peak_bytes / 2**20:.0f}"]
+        for name, cost in costs.items()
+    ]
+    print(columns(["process", "own CPU ms/job", "tools' CPU ms/job", "peak MiB"], rows))
+    print(f"\n{jobs} jobs, equal results. The cluster adds {1e3 * extra / jobs:.1f} ms of CPU to each.")
+    print(f"By the clock: {local_seconds:.0f} s here and {cluster_seconds:.0f} s on the cluster.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, default=2000, help=f"a multiple of {JOBS_PER_CORE}")
+    parser.add_argument("--workers", type=int, default=2)
+    asked = parser.parse_args()
+    if asked.jobs <= 0 or asked.jobs % JOBS_PER_CORE or asked.workers <= 0:
+        parser.error(f"--jobs must be a positive multiple of {JOBS_PER_CORE}, and --workers positive")
+    with tempfile.TemporaryDirectory() as folder:
+        measure(asked.jobs, asked.workers, Path(folder))
+
+
+if __name__ == "__main__":
+    main()
