@@ -37,3 +37,44 @@ def refusal(job):
     with pytest.raises(Refusal) as caught:
         measure(job)
     return caught.value
+
+
+def write(folder, files):
+    """Makes the files, by name, from text or bytes, and returns the folder."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+# A correct transform in the smallest ring, for tests to plant faults in. BEFORE and AFTER are places for them.
+SMALL_RING = "8,17"
+SMALL_NTT = """#include <stdint.h>
+#include <string.h>
+static const uint32_t roots[8] = {3, 14, 5, 12, 10, 7, 11, 6};
+void ntt(uint32_t *a) {
+    uint32_t copy[8];
+    /* BEFORE */
+    memcpy(copy, a, sizeof copy);
+    for (int k = 0; k < 8; k++) {
+        a[k] = 0;
+        for (int j = 7; j >= 0; j--)
+            a[k] = (a[k] * roots[k] + copy[j]) % 17;
+    }
+    /* AFTER */
+}
+"""
+
+
+def small_kernel(folder, before="", after="", ahead="", core="picorv32-im", **options):
+    """The job of SMALL_NTT, with these statements in it and `ahead` in front of it."""
+    text = ahead + "\n" + SMALL_NTT.replace("/* BEFORE */", before).replace("/* AFTER */", after)
+    source = write(folder, {"small.c": text}) / "small.c"
+    return job(core, **{"ring": SMALL_RING, "source": source, "symbol": "ntt", "edges": "basic", **options})
+
+
+def routine(folder, body, core="picorv32-im", ahead="", keys="", **options):
+    """The job of an assembly routine that need compute nothing, since its only valid input is all zeros."""
+    manifest = f'ring = {{ n = 8, q = 17 }}\n{keys}\n[ops.ntt]\nsymbol = "kernel"\ninput = "[0, 0]"\n'
+    write(folder, {"kernel.toml": manifest, "kernel.S": f".text\n{ahead}\n.globl kernel\nkernel:\n{body}\n"})
+    return job(core, source=folder, **options)
