@@ -45,8 +45,6 @@ SECTIONS {
     __nttbench_tables_end = .;
   } > ram
 
-  /* Aligned from outside: an empty section does not move the location counter, and .data must not lie below it. */
-  . = ALIGN(64);
   .bss : ALIGN(64) {
     __nttbench_bss_start = .;
     *(.sbss .sbss.* .bss .bss.* COMMON)
@@ -54,7 +52,8 @@ SECTIONS {
     __nttbench_bss_end = .;
   } > ram
 
-  .data : ALIGN(8) {
+  /* Aligned as .bss is. An empty section does not move the location counter, so .data could else lie below it. */
+  .data : ALIGN(64) {
     __nttbench_data_start = .;
     INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE & !SHF_TLS) *(EXCLUDE_FILE(*nttbench-block.o) *)
     __nttbench_data_end = .;
