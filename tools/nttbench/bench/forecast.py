@@ -12,7 +12,7 @@ from nttbench.files import build_dir, code_digest, digest, file_digest
 from nttbench.records import Job
 
 _TRUST_JOBS = 0.5  # A guess weighs as much as this many jobs that have been seen.
-_OVERDUE = 0.15  # Work that runs late is taken to need this share of its time again.
+_OVERDUE = 0.3  # Work that runs late is taken to need this share of its time again.
 
 Kind = tuple[str, str, bool]  # Jobs that stray alike from their guesses: core, implementation, and whether cached
 

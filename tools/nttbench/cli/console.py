@@ -17,6 +17,7 @@ from rich.text import Text
 _BAR_WIDTH = 20
 _LEAST_BAR_WIDTH = 5
 _MOST_ROWS = 8
+_SLACK = 0.1
 _QUIET_SECONDS = 30.0
 
 
@@ -102,9 +103,10 @@ class BatchProgress:
         return _cut(f"{name.plain}  {note}", width)
 
     def _outlook(self) -> tuple[float, str]:
-        """The share of the time that has passed, which never falls, and the rest in words."""
+        """The share of the time that has passed, and the rest in words. The bar does not twitch with the estimate."""
         elapsed, left = time.monotonic() - self._started, self._estimate.seconds_left()
-        self._share = 1 if self._done == len(self._names) else max(self._share, elapsed / (elapsed + left + 1e-9))
+        share = elapsed / (elapsed + left) if left > 0 and self._done < len(self._names) else 1
+        self._share = min(max(self._share, share), share + _SLACK)
         return self._share, time_left(left)
 
 
