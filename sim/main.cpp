@@ -42,7 +42,7 @@ static uint64_t run_watched(Vsim_top &top, Waveform &waveform, Watcher &watcher)
         if (top.o_trap)
             watcher.trap(top.o_retire_pc);
         if (top.o_halted)
-            watcher.stop("halt", 0);
+            watcher.halt();
         watcher.check_deadline(cycle);
         if (cycle % 65536 == 0 && (getppid() != parent || top.contextp()->gotFinish()))
             throw std::runtime_error("the RTL called $finish, or nttbench has gone");
@@ -58,7 +58,7 @@ int main() try {
     VerilatedContext context;
     Vsim_top top(&context);
     Waveform waveform(top, job.waveform);
-    Watcher watcher(job);
+    Watcher watcher(job, memory);
 
     top.i_rst = 1;
     for (int cycle = 0; cycle < RESET_CYCLES; cycle++)

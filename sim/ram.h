@@ -40,9 +40,11 @@ public:
         return old;
     }
 
+    uint8_t byte(uint32_t address) const { return words_[(address - span_.start) / 4] >> 8 * (address % 4); }
+
     void print(Span span) const {
-        for (uint32_t offset = span.start - span_.start; offset < span.end - span_.start; offset++)
-            std::printf("%02x", words_[offset / 4] >> 8 * (offset % 4) & 0xff);
+        for (uint32_t address = span.start; address < span.end; address++)
+            std::printf("%02x", byte(address));
     }
 
     uint32_t stray_write = 0; // the address of the first write past the end

@@ -5,23 +5,28 @@
 #include <optional>
 
 #include "profile.h"
+#include "ram.h"
 
 class Watcher {
 public:
-    explicit Watcher(const Job &job) : job_(job) {}
+    Watcher(const Job &job, const Ram &ram) : job_(job), ram_(ram) {}
 
     // The window opens as the call retires, and is charged from the retirement before. It closes as the
     // nop after the call retires, less what that nop costs alone, so the return's refetch is inside it.
     void retire(uint64_t cycle, uint32_t pc, bool load, bool store, uint32_t address) {
         const int64_t cycles = cycle - last_cycle_;
         last_cycle_ = cycle;
+        check_port(pc, load || store);
+        if (reason)
+            return;
         if (!in_window) {
             outside(cycle, pc, cycles);
         } else if (pc == job_.returned) {
             profile_->charge_last(cycles - idle_cycles_);
             windows_.push_back({profile_->total_cycles, profile_->instret});
-            in_window = false;
-            deadline_ = cycle + job_.driver_limit;
+            leave_window(cycle);
+        } else if (job_.handler && pc == job_.handler) {
+            leave_window(cycle); // the handler's record will name the trap
         } else if (!job_.code.contains(pc) || pc == job_.call) {
             return stop("bad-address", pc);
         } else {
@@ -41,8 +46,12 @@ public:
 
     void check_deadline(uint64_t cycle) {
         if (cycle > deadline_)
-            stop(last_cycle_ ? "limit" : "silent", 0);
+            stop(started_ ? "limit" : never_started(), 0);
+        else if (!in_window && cycle - last_cycle_ > STALL_LIMIT)
+            stop("stalled", 0);
     }
+
+    void halt() { stop(started_ ? "halt" : never_started(), 0); }
 
     void stop(const char *why, uint32_t address) {
         if (!reason) {
@@ -65,10 +74,29 @@ public:
     bool in_window = false;
 
 private:
-    static constexpr uint64_t FIRST_RETIREMENT_LIMIT = 100000;
+    static constexpr uint64_t START_LIMIT = 100000, STALL_LIMIT = 1000000; // cycles
+
+    const char *never_started() const { return last_cycle_ ? "lost" : "silent"; }
+
+    // Holds the retirement port against the program, since with the SoC's counters nothing else would show
+    // that it drops or repeats instructions. The first byte of a 32-bit instruction has its opcode.
+    void check_port(uint32_t pc, bool accesses_memory) {
+        constexpr uint8_t LONG = 0x03, JUMP_OR_SYSTEM = 0x60, ALU_IMMEDIATE = 0x13;
+        const uint8_t opcode = job_.code.contains(pc) ? ram_.byte(pc) & 0x7f : 0;
+        if (runs_on_ && pc != last_pc_ + 4 && !(job_.handler && pc == job_.handler))
+            stop("skipped", pc);
+        else if (accesses_memory && opcode == ALU_IMMEDIATE)
+            stop("mislabelled", pc);
+        runs_on_ = (opcode & LONG) == LONG && (opcode & JUMP_OR_SYSTEM) != JUMP_OR_SYSTEM;
+    }
+
+    void leave_window(uint64_t cycle) {
+        in_window = false;
+        deadline_ = cycle + job_.driver_limit;
+    }
 
     void outside(uint64_t cycle, uint32_t pc, int64_t cycles) {
-        if (!started_) {
+        if (!started_ && job_.code.contains(pc)) {
             started_ = true;
             deadline_ = cycle + job_.driver_limit + job_.call_limit; // a kernel's own set-up runs here
         }
@@ -87,10 +115,11 @@ private:
     }
 
     const Job &job_;
+    const Ram &ram_;
     std::optional<Profile> profile_;
     std::vector<std::pair<int64_t, uint64_t>> windows_;
-    uint64_t last_cycle_ = 0, deadline_ = FIRST_RETIREMENT_LIMIT;
+    uint64_t last_cycle_ = 0, deadline_ = START_LIMIT;
     int64_t idle_cycles_ = 0;
     uint32_t last_pc_ = 0, address_ = 0;
-    bool started_ = false;
+    bool started_ = false, runs_on_ = false;
 };

@@ -81,6 +81,11 @@ class Core:
         """Whether it runs in our SoC, where memory timing is ours to set."""
         return self.spec.backend == "verilator"
 
+    @property
+    def drain_turns(self) -> int:
+        """Turns of an idle loop, of two cycles or more, in which a cache can pass four stores on to our RAM."""
+        return 2 * (1 + self.spec.wait_states) if self.has_rtl and self.spec.caches else 0
+
     def with_wait_states(self, count: int) -> "Core":
         if not self.spec.min_wait_states <= count <= MAX_WAIT_STATES:
             raise UsageError(
