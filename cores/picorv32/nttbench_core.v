@@ -20,6 +20,17 @@ module nttbench_core #(
     input  wire        i_bus_ready,
     input  wire [31:0] i_bus_rdata,
 
+`ifdef ACCEL_PCPI
+    output wire        o_pcpi_valid,
+    output wire [31:0] o_pcpi_insn,
+    output wire [31:0] o_pcpi_rs1,
+    output wire [31:0] o_pcpi_rs2,
+    input  wire        i_pcpi_wait,
+    input  wire        i_pcpi_ready,
+    input  wire        i_pcpi_write,
+    input  wire [31:0] i_pcpi_rd,
+`endif
+
     output wire        o_retire,
     output wire [31:0] o_retire_pc,
     output wire        o_retire_load,
@@ -33,6 +44,9 @@ module nttbench_core #(
 
   /* verilator lint_off PINMISSING */
   picorv32 #(
+`ifdef ACCEL_PCPI
+      .ENABLE_PCPI    (1'b1),
+`endif
       .ENABLE_MUL     (ENABLE_MUL),
       .ENABLE_FAST_MUL(ENABLE_FAST_MUL),
       .ENABLE_DIV     (ENABLE_DIV),
@@ -52,10 +66,21 @@ module nttbench_core #(
       .mem_la_addr   (early_addr),
       .mem_la_wdata  (early_wdata),
       .mem_la_wstrb  (early_wstrb),
+`ifdef ACCEL_PCPI
+      .pcpi_valid    (o_pcpi_valid),
+      .pcpi_insn     (o_pcpi_insn),
+      .pcpi_rs1      (o_pcpi_rs1),
+      .pcpi_rs2      (o_pcpi_rs2),
+      .pcpi_wr       (i_pcpi_write),
+      .pcpi_rd       (i_pcpi_rd),
+      .pcpi_wait     (i_pcpi_wait),
+      .pcpi_ready    (i_pcpi_ready),
+`else
       .pcpi_wr       (1'b0),
       .pcpi_rd       (32'b0),
       .pcpi_wait     (1'b0),
       .pcpi_ready    (1'b0),
+`endif
       .irq           (32'b0),
       .rvfi_valid    (rvfi_valid),
       .rvfi_trap     (rvfi_trap),
