@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from nttbench.backends.verilator import Verilator
 from nttbench.bench import leak
 from nttbench.bench.leak import check_leaks
 from nttbench.errors import Refusal
@@ -74,7 +77,7 @@ def test_a_shift_by_a_secret_is_found_though_the_pcs_are_equal(tmp_path):
     (found,) = leaks_of(chosen).leaks
     assert (found.kind, line_of(found)) == ("time", ("probe.S", 1))
     amount = random_input(chosen.kernel.scheme, chosen.op.contract)[3] % 32
-    assert int(found.expected) == 4 + amount // 4 + amount % 4
+    assert found.expected == f"{4 + amount // 4 + amount % 4} cycles"
 
 
 def test_the_software_multiply_of_rv32i_is_found_under_its_caller(tmp_path):
@@ -119,3 +122,33 @@ def test_a_kernel_that_is_wrong_on_one_edge_input_gets_no_verdict(tmp_path):
     wrong = TRANSFORM.replace("a[i] = sum;", "a[i] = sum + (copy[0] == 33 && copy[1] == 33 && copy[7] == 33);")
     with pytest.raises(Refusal, match="wrong result for input all-q-minus-1"):
         leaks_of(probed(tmp_path, "ret", wrong))
+
+
+def test_on_a_core_with_a_cache_a_table_index_also_shows_as_a_miss(tmp_path):
+    lines_apart = TABLE_INDEX.replace("slli t0, t0, 2", "slli t0, t0, 6").replace(".zero 64", ".zero 1024")
+    check = leaks_of(probed(tmp_path, lines_apart.replace("add t1", "lw t2, 0(t1)\nadd t1"), core="vexriscv"))
+    assert [(found.kind, line_of(found)[1]) for found in check.leaks] == [("address", 6), ("time", 6)]
+    assert check.cold
+
+
+def test_a_barrel_shifter_hides_the_amount(tmp_path):
+    assert leaks_of(probed(tmp_path, SHIFT, core="vexriscv")).leaks == ()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda chunk, watch: [chunk[0], 0, *chunk[2:]], "shows no data addresses"),
+        (lambda chunk, watch: [chunk[0] + bool(watch.excerpt), *chunk[1:]], "not deterministic"),
+    ],
+)
+def test_a_core_whose_trace_cannot_be_trusted_gets_no_verdict(tmp_path, monkeypatch, spoil, message):
+    observe = Verilator.observe
+
+    def spoilt(*arguments):
+        seen = observe(*arguments)
+        return replace(seen, chunks=[spoil(chunk, arguments[-1]) for chunk in seen.chunks])
+
+    monkeypatch.setattr(Verilator, "observe", spoilt)
+    with pytest.raises(Refusal, match=message):
+        leaks_of(probed(tmp_path, SHIFT))

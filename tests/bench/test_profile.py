@@ -49,12 +49,12 @@ def test_each_instruction_is_charged_its_own_cost(tmp_path):
     assert seen == [(index, *row) for index, row in enumerate(COSTS)]
 
 
-@pytest.mark.parametrize("core", ["picorv32-im", "picorv32-i"])
+@pytest.mark.parametrize("core", ["picorv32-im", "picorv32-i", "vexriscv"])
 def test_the_totals_are_those_of_the_measurement(core):
     chosen = job(core, kernel="ml-kem/ref")
     result, measured = profile(chosen), measure(chosen)
     assert (result.cycles, result.instructions) == (measured.cycles, measured.instret)
-    assert edges(result)["[driver]", "ntt"] == (1, measured.cycles - 4)
+    assert edges(result)["[driver]", "ntt"] == (1, measured.cycles - own_cycles(result)["[driver]"])
 
 
 def test_totals_that_are_not_the_measurement_s_are_refused(tmp_path, monkeypatch):

@@ -90,7 +90,7 @@ class _Runs:
         watch = Watch(listing=self._places.listing, callers_of=first.index)
         frames = self._replay(TIMED_INPUT, self._baseline(), first.index // CHUNK, watch).callers
         callers = (self._places.at(call) for call, _ in reversed(frames))
-        show = {_PC: self._places.name, _ADDRESS: self._data_name, _CYCLES: str}[first.column]
+        show = {_PC: self._places.name, _ADDRESS: self._data_name, _CYCLES: _cycles_name}[first.column]
         return Leak(
             kind=_KINDS[first.column],
             place=self._places.at(first.pc),
@@ -129,7 +129,14 @@ class _Runs:
 
     def _checked_chunks(self, name: str) -> Rows:
         watch = Watch(chunk=CHUNK)
-        return checked_observation(self._job, self._image, self._simulator, name, self._request(name), watch).chunks
+        chunks = checked_observation(self._job, self._image, self._simulator, name, self._request(name), watch).chunks
+        if not any(chunk[_ADDRESS] for chunk in chunks):  # The digest of nothing but zeros is zero.
+            raise Refusal(
+                "core",
+                "the core's retirement port shows no data addresses, so they cannot be compared\n"
+                "  drive o_retire_load, o_retire_store and o_retire_addr (docs/own-core.md)",
+            )
+        return chunks
 
     def _steps(self, name: str, chunks: Rows, chunk: int) -> Rows:
         return self._replay(name, chunks, chunk, Watch(excerpt=_excerpt(chunk))).excerpt
@@ -151,6 +158,10 @@ class _Runs:
         if address in self._image.stack:
             return f"{address:#010x} (the stack)"
         return self._image.locate(address)
+
+
+def _cycles_name(count: int) -> str:
+    return f"{count:,} cycle{'s' * (count != 1)}"
 
 
 def _excerpt(chunk: int) -> range:

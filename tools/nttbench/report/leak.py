@@ -10,7 +10,7 @@ _MOST_NAMES = 6
 _WORDS: dict[LeakKind, tuple[str, str]] = {
     "branch": ("A branch depends on the data", "goes on to {}"),
     "address": ("A data address depends on the data", "accesses {}"),
-    "time": ("An instruction's time depends on the data", "takes {} cycles"),
+    "time": ("An instruction's time depends on the data", "takes {}"),
 }
 
 

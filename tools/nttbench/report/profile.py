@@ -12,6 +12,10 @@ K = TypeVar("K", bound=Hashable)
 
 _HOTTEST_LINES = 10
 _SOURCE_WIDTH = 64
+_NOTE = (
+    "each = cycles an instruction. It is charged the cycles since the one before it retired, so in a\n"
+    "pipeline a stall falls on the instruction that waits. --listing shows every instruction."
+)
 
 
 def profile_tables(profile: Profile) -> str:
@@ -19,7 +23,7 @@ def profile_tables(profile: Profile) -> str:
         f"{profile.job}: {profile.cycles:,} cycles, {profile.instructions:,} instructions "
         f"(input {profile.input}{', warm call' * profile.warm})"
     )
-    return "\n\n".join([title, _by_function(profile), _by_class(profile), _by_line(profile)])
+    return "\n\n".join([title, _by_function(profile), _by_class(profile), _by_line(profile), _NOTE])
 
 
 def annotated_listing(profile: Profile) -> str:
