@@ -1,0 +1,108 @@
+"""What the rest of the generator needs to know about a way to multiply mod q."""
+
+import functools
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+
+from nttbench.codegen.assembly import Function, Macro, Table, Word, macro
+from nttbench.codegen.machine import CALLER_SAVED, PRESERVED, Machine
+from nttbench.ring.formula import Interval
+from nttbench.ring.ring import Ring
+
+# Where an arithmetic keeps its own registers. a0 to a4 are left for pointers.
+_HOMES = ("a7", "a6", "a5", "t6", "t5", "t4", "t3", "t2", "s11", "s10", "s9", "s8")
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A macro that is right for operands in `accepts`, and then leaves a result in `gives`.
+
+    It is called with the result, the operands, the constants and, for its remaining parameters, scratch
+    registers. No two of them are the same register. A macro of one operand may destroy that operand.
+    """
+
+    macro: Macro
+    accepts: Interval
+    gives: Interval
+    constants: tuple[Word, ...] = ()
+
+
+@dataclass(frozen=True)
+class Product:
+    """Of two variables. The result is `factor` times the true product, mod q.
+
+    With a `fold`, `multiply` is a plain integer product, and `fold` reduces a sum of those.
+    """
+
+    multiply: Operation
+    factor: int
+    fold: Operation | None = None
+
+
+class Arithmetic(ABC):
+    """A value takes `limbs` registers. Registers wrap, so a bound matters only where an Operation reads it."""
+
+    summary: str
+    times: tuple[Operation, ...]  # By a twiddle from a table: a centred form first, an unsigned one last.
+    limbs = 1
+    add: Macro | str = "add"
+    subtract: Macro | str = "sub"
+    depths: tuple[int, ...] = (3, 4, 5)  # How many layers are worth merging.
+    inlines = False  # Whether code for a known twiddle is much faster than code for any.
+    indexes_by_data = False
+
+    def __init__(self, ring: Ring, machine: Machine) -> None:
+        self.ring, self.q, self.machine = ring, ring.q, machine
+        self.word_bits = machine.xlen
+        self.registers: dict[str, Word | None] = {"Q": ring.q}  # By name, with the constant that each holds.
+        self.subroutines: tuple[Function, ...] = ()
+
+    @abstractmethod
+    def words(self, w: int) -> tuple[Word, ...]:
+        """The twiddle w, as `times` takes it."""
+
+    @abstractmethod
+    def product(self, terms: int) -> Product:
+        """For sums of this many products."""
+
+    def times_constant(self, w: int) -> tuple[Operation, ...]:
+        """As `times`, for a w that is known now."""
+        return tuple(replace(operation, constants=self.words(w)) for operation in self.times)
+
+    @functools.cached_property
+    def reducers(self) -> tuple[Operation, ...]:
+        """The cheapest first. It also accepts the most."""
+        return self.times_constant(1)
+
+    @functools.cached_property
+    def lift(self) -> Operation:
+        """The last step to a fully reduced value."""
+        # PicoRV32 shifts slowly, so two other instructions spread the sign there.
+        sign = r"sltz \r, \a; neg \r, \r" if self.machine.xlen == 32 else r"srai \r, \a, 63"
+        code = macro("lift r, a, q", "r = a, plus q if a is negative.", sign + r"; and \r, \r, \q; add \r, \r, \a")
+        return Operation(code, Interval(-self.q, self.q - 1), Interval(0, self.q - 1), (self.q,))
+
+    def tables(self) -> tuple[Table, ...]:
+        """Other than twiddles."""
+        return ()
+
+    @property
+    def table_bytes(self) -> int:
+        return 0
+
+    @property
+    def reducible(self) -> Interval:
+        """No value may be wider than this."""
+        return self.reducers[0].accepts
+
+    @property
+    def twiddle_bytes(self) -> int:
+        return len(self.words(1)) * self.word_bits // 8
+
+    @functools.cached_property
+    def homes(self) -> dict[str, str]:
+        return dict(zip(self.registers, _HOMES, strict=False))
+
+    def free_registers(self, *taken: str) -> list[str]:
+        own = {*self.homes.values(), *taken, *(["ra"] if self.subroutines else [])}
+        return [register for register in (*CALLER_SAVED, *PRESERVED) if register not in own]

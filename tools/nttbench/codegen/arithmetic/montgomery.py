@@ -1,0 +1,100 @@
+"""Montgomery products in three multiplications, with R = 2^xlen.
+
+With m = a w / q mod R, the low words of a w and m q are equal, so the difference of the high words is
+exactly (a w - m q) / R. A twiddle is kept twice: as w R mod q, and as that over q mod R.
+"""
+
+import functools
+import math
+
+from nttbench.codegen import bounds
+from nttbench.codegen.arithmetic.base import Arithmetic, Operation, Product
+from nttbench.codegen.assembly import Word, macro
+from nttbench.codegen.machine import Machine
+from nttbench.ring.formula import Interval
+from nttbench.ring.ring import Ring
+
+
+class _Montgomery(Arithmetic):
+    def _over_q(self, value: int) -> int:
+        radix = 1 << self.word_bits
+        return bounds.centred(value * pow(self.q, -1, radix), radix)
+
+    def _product(self, operands: Interval, gives: Interval) -> Product:
+        code = macro(
+            "montmul r, a, b, q_inverse, m",
+            f"r = a b / 2^{self.word_bits} mod q, in {bounds.in_units(gives, self.q)}.",
+            r"mul \m, \a, \b; mul \m, \q_inverse, \m; mulh \r, \a, \b; mulh \m, Q, \m; sub \r, \r, \m",
+        )
+        return Product(Operation(code, operands, gives, (self._over_q(1),)), pow(2, -self.word_bits, self.q))
+
+
+class SignedMontgomery(_Montgomery):
+    """|a|, |m| <= R/2 and |w| < q/2, so a product is below 3q/4 in size. Sums are reduced lazily."""
+
+    summary = "signed Montgomery products in three multiplications"
+
+    def __init__(self, ring: Ring, machine: Machine) -> None:
+        super().__init__(ring, machine)
+        code = macro(
+            "mulmod r, a, w, w_over_q",
+            "r = a w mod q, with |r| < 3q/4, for any signed a. Destroys a.",
+            r"mul \r, \w_over_q, \a; mulh \a, \w, \a; mulh \r, Q, \r; sub \r, \a, \r",
+        )
+        self.times = (Operation(code, bounds.word(machine.xlen, signed=True), bounds.symmetric(3 * self.q // 4)),)
+
+    @staticmethod
+    def suits(q: int, xlen: int) -> bool:
+        """The sum of two products fits a signed register."""
+        return 3 * q < 1 << xlen
+
+    def words(self, w: int) -> tuple[Word, ...]:
+        scaled = bounds.centred(w << self.word_bits, self.q)
+        return scaled, self._over_q(scaled)
+
+    @functools.cached_property
+    def reducers(self) -> tuple[Operation, ...]:
+        """Barrett's step is cheaper than a product with 1. Its quotient is off by |a| |R/q - v| / R at most."""
+        radix = 1 << self.word_bits
+        v = (radix + self.q // 2) // self.q
+        slack = abs(radix - v * self.q) // 2 + 1
+        gives = Interval(-slack, self.q + slack)
+        code = macro(
+            "reduce r, a, v",
+            f"r = a mod q, in {bounds.in_units(gives, self.q)}, for any signed a; v is 2^{self.word_bits} / q.",
+            r"mulh \r, \v, \a; mul \r, Q, \r; sub \r, \a, \r",
+        )
+        return Operation(code, self.times[0].accepts, gives, (v,)), *self.times_constant(1)
+
+    def product(self, terms: int) -> Product:
+        """|a b| <= q R / 4, as for a twiddle."""
+        return self._product(bounds.symmetric(math.isqrt(self.q << (self.word_bits - 2))), self.times[0].gives)
+
+
+class ReducedMontgomery(_Montgomery):
+    """For a q of nearly half a register, which leaves no room to be lazy: each product ends in [0, q)."""
+
+    summary = "unsigned Montgomery products, each fully reduced"
+
+    def __init__(self, ring: Ring, machine: Machine) -> None:
+        super().__init__(ring, machine)
+        code = macro(
+            "mulmod r, a, w, w_over_q",
+            "r = a w mod q, in [0, q), for any unsigned a. Destroys a.",
+            r"""mul \r, \w_over_q, \a; mulhu \a, \w, \a; mulhu \r, Q, \r
+                sub \r, \a, \r  // both high words are below q
+                sltz \a, \r; neg \a, \a; and \a, \a, Q; add \r, \r, \a""",
+        )
+        self.times = (Operation(code, bounds.word(machine.xlen, signed=False), Interval(0, self.q - 1)),)
+
+    def words(self, w: int) -> tuple[Word, ...]:
+        scaled = (w << self.word_bits) % self.q
+        return scaled, self._over_q(scaled)
+
+    @functools.cached_property
+    def reducers(self) -> tuple[Operation, ...]:
+        return (self.lift,)
+
+    def product(self, terms: int) -> Product:
+        """|a b| < q R / 2 and |m q| <= q R / 2."""
+        return self._product(bounds.symmetric(self.q), bounds.symmetric(self.q - 1))

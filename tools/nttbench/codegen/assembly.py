@@ -1,0 +1,127 @@
+"""Lines of assembly, and the macros that they call."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+Word = int | str  # A number, or an address such as `antilogs + 8`.
+
+_PARAMETER = re.compile(r"\\(\w+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Macro:
+    """`hidden_cycles` is what a loop or a call in the body adds to the cost of its lines."""
+
+    name: str
+    parameters: tuple[str, ...]
+    comment: str
+    body: tuple["Line", ...]
+    hidden_cycles: int = 0
+
+
+class Line(NamedTuple):
+    """An instruction, a macro call, a directive, a label or, with no `op`, a comment."""
+
+    op: Macro | str
+    operands: tuple[str, ...] = ()
+    comment: str = ""
+
+
+def parse(text: str) -> tuple[Line, ...]:
+    """Statements end at a line break or a semicolon, and `//` starts a comment."""
+    lines = []
+    for row in text.strip().splitlines():
+        code, _, comment = row.partition("//")
+        for statement in code.split(";"):
+            op, _, operands = statement.strip().partition(" ")
+            lines.append(Line(op, tuple(o.strip() for o in operands.split(",") if o.strip()), comment.strip()))
+            comment = ""
+    return tuple(lines)
+
+
+def macro(signature: str, comment: str, body: str, hidden_cycles: int = 0) -> Macro:
+    (head,) = parse(signature)
+    return Macro(str(head.op), head.operands, comment, parse(body), hidden_cycles)
+
+
+def note(text: str) -> list[Line]:
+    """A comment on lines of its own."""
+    return [Line("", (), row) for row in textwrap.wrap(text, 100)]
+
+
+def expand(lines: Iterable[Line]) -> Iterator[Line]:
+    """With each macro call replaced by its body."""
+    for line in lines:
+        if isinstance(line.op, str):
+            yield line
+            continue
+        arguments = dict(zip(line.op.parameters, line.operands, strict=True))
+        for index, inner in enumerate(line.op.body):
+            operands = tuple(_substitute(operand, arguments) for operand in inner.operands)
+            yield Line(inner.op, operands, "" if index else line.comment)
+
+
+def _substitute(operand: str, arguments: dict[str, str]) -> str:
+    return _PARAMETER.sub(lambda match: arguments[match[1]], operand)
+
+
+def add_constant(target: str, source: str, amount: int, scratch: str = "t0") -> list[Line]:
+    if amount == 0 and target == source:
+        return []
+    if fits_immediate(amount):
+        return [Line("addi", (target, source, str(amount)))]
+    return [Line("li", (scratch, str(amount))), Line("add", (target, source, scratch))]
+
+
+def load_constant(target: str, value: Word, comment: str = "") -> Line:
+    return Line("li" if isinstance(value, int) else "lla", (target, str(value)), comment)
+
+
+def fits_immediate(value: int) -> bool:
+    return -2048 <= value < 2048
+
+
+def render(lines: Iterable[Line]) -> str:
+    return "".join(f"{_render(line).rstrip()}\n" for line in lines)
+
+
+def _render(line: Line) -> str:
+    name = line.op if isinstance(line.op, str) else line.op.name
+    if not name:
+        return f"    // {line.comment}" if line.comment else ""
+    code = name if name.endswith(":") else f"    {name:<7} {', '.join(line.operands)}"
+    return f"{code:<43} // {line.comment}" if line.comment else code
+
+
+def definition(macro: Macro) -> str:
+    comment = textwrap.fill(macro.comment, 110, initial_indent="// ", subsequent_indent="// ")
+    return f"{comment}\n.macro {macro.name} {', '.join(macro.parameters)}\n{render(macro.body)}.endm\n"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Read-only data, with `columns` entries of `bits` bits on a line."""
+
+    name: str
+    comment: str
+    bits: int
+    entries: tuple[Word, ...]
+    columns: int = 8
+
+    @property
+    def size(self) -> int:
+        return len(self.entries) * self.bits // 8
+
+
+@dataclass(frozen=True)
+class Function:
+    """A whole function, with its twiddle tables. Only a `public` one follows the calling convention for sure."""
+
+    name: str
+    comment: str
+    lines: tuple[Line, ...]
+    tables: tuple[Table, ...] = ()
+    public: bool = False

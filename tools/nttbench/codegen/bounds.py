@@ -1,0 +1,65 @@
+"""Interval arithmetic on the true integer that a register stands for."""
+
+from nttbench.errors import Refusal
+from nttbench.ring.formula import Interval
+
+
+class NoPlan(Refusal):
+    """The generator cannot keep a contract, and so writes no code."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("no-plan", message)
+        self.args = (message,)
+
+
+def symmetric(limit: int) -> Interval:
+    return Interval(-limit, limit)
+
+
+def word(bits: int, signed: bool) -> Interval:
+    low = -(1 << (bits - 1)) if signed else 0
+    return Interval(low, low + (1 << bits) - 1)
+
+
+def centred(value: int, modulus: int) -> int:
+    return (value + modulus // 2) % modulus - modulus // 2
+
+
+def plus(x: Interval, y: Interval) -> Interval:
+    return Interval(x.low + y.low, x.high + y.high)
+
+
+def minus(x: Interval, y: Interval) -> Interval:
+    return Interval(x.low - y.high, x.high - y.low)
+
+
+def product(x: Interval, y: Interval) -> Interval:
+    corners = [a * b for a in (x.low, x.high) for b in (y.low, y.high)]
+    return Interval(min(corners), max(corners))
+
+
+def hull(*intervals: Interval) -> Interval:
+    return Interval(min(i.low for i in intervals), max(i.high for i in intervals))
+
+
+def meet(x: Interval, y: Interval) -> Interval:
+    """Empty, with low above high, if they do not overlap."""
+    return Interval(max(x.low, y.low), min(x.high, y.high))
+
+
+def width(x: Interval) -> int:
+    return x.high - x.low
+
+
+def shifts(x: Interval, target: Interval, q: int) -> range:
+    """The multiples of q that, added to x, put all of it inside the target."""
+    return range(-((x.low - target.low) // q) * q, target.high - x.high + 1, q)
+
+
+def in_units(x: Interval, q: int) -> str:
+    """Such as `[-3.5q, 4q]`, rounded outwards to hundredths."""
+    ends = (100 * x.low // q, -(-100 * x.high // q))
+    low, high = (
+        {0: "0", 100: "q", -100: "-q"}.get(end, f"{end / 100:.2f}".rstrip("0").rstrip(".") + "q") for end in ends
+    )
+    return f"[{low}, {high}{')' if 100 * x.high < ends[1] * q else ']'}"

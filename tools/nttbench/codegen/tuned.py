@@ -1,0 +1,107 @@
+"""Tuned kernels: what `generator = "compact"` and `generator = "fast"` in a manifest stand for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from nttbench.catalog.kernels import ARRAYS, Kernel, Op
+from nttbench.codegen import bounds, reductions
+from nttbench.codegen.arithmetic.base import Arithmetic
+from nttbench.codegen.arithmetic.choose import candidates
+from nttbench.codegen.assembly import Function
+from nttbench.codegen.body import can_load
+from nttbench.codegen.bounds import NoPlan
+from nttbench.codegen.functions import functions_for, is_mirrored, needs_reversal
+from nttbench.codegen.listing import listing
+from nttbench.codegen.machine import Machine
+from nttbench.codegen.plan import final_ranges, output_range, storable
+from nttbench.codegen.pointwise import MAX_DEGREE
+from nttbench.codegen.reorder import can_reverse
+from nttbench.errors import unknown_name
+from nttbench.isa import Isa
+from nttbench.ring.contract import Contract, Kind
+
+GENERATORS = ("compact", "fast")
+COMPACT_CODE_BYTES = 4096
+FAST_IMAGE_BYTES = 126 * 1024  # A board's 128 KiB, less its boot loader.
+_RUNTIME_BYTES = 4608  # The driver, the stack, the guards and padding.
+_GENEROUS_CODE_BYTES = 32768
+
+
+def tuned_source(kernel: Kernel, ops: Mapping[str, Op], isa: Isa) -> str:
+    """One assembly file with these ops, by the symbol that each gets. Raises NoPlan."""
+    machine = Machine.of(isa)
+    for op in ops.values():
+        check_terms(op, machine)
+    arithmetic = arithmetic_for(kernel, machine)
+    functions = [function for symbol, op in ops.items() for function in _functions(symbol, kernel, op, arithmetic)]
+    return listing(kernel.id, arithmetic, functions)
+
+
+def arithmetic_for(kernel: Kernel, machine: Machine) -> Arithmetic:
+    """The fastest that can keep the contracts. All ops use the same one, so that they can share its tables."""
+    if kernel.generator not in GENERATORS:
+        raise unknown_name("generator", str(kernel.generator), GENERATORS)
+    table_room = _image_room(kernel, "polymul", machine.xlen // 8) - COMPACT_CODE_BYTES
+    for arithmetic in candidates(kernel.ring, machine, table_room if kernel.generator == "fast" else 0):
+        if all(_keeps(arithmetic, _contract(op)) for op in kernel.ops.values()):
+            return arithmetic
+    raise NoPlan(
+        f"the generator has no arithmetic for {machine} that gets from the declared inputs "
+        f"to the declared outputs mod {kernel.ring.q} without overflow"
+    )
+
+
+def check_terms(op: Op, machine: Machine) -> None:
+    """Raises NoPlan for the terms of a manifest that the generator does not write code for."""
+    contract, degree = op.contract, op.contract.ring.degree
+    orders = {contract.input_order, contract.output_order}
+    reordered = needs_reversal(contract) or (contract.kind in ("ntt", "intt") and is_mirrored(contract))
+    unsupported = {
+        "`cyclic`": contract.cyclic,
+        "`args`": op.args != (ARRAYS if contract.operands == 2 else ("a",)),
+        "a `scale`": contract.kind == "ntt" and contract.scale != 1,
+        f"slots of more than {MAX_DEGREE} coefficients": contract.operands == 2 and degree > MAX_DEGREE,
+        "this order of coefficients": (reordered and degree > 1)
+        or (needs_reversal(contract) and not can_reverse(contract, machine))
+        or (contract.kind == "polymul" and orders != {"natural"})
+        or (contract.kind == "pointwise" and orders != {"bit-reversed"} and (degree > 1 or len(orders) > 1)),
+    }
+    for what, asked in unsupported.items():
+        if asked:
+            raise NoPlan(f"the generator does not write {op.name} with {what}")
+
+
+def _functions(symbol: str, kernel: Kernel, op: Op, arithmetic: Arithmetic) -> list[Function]:
+    """Two limits give way if nothing meets them: a board's size, and compact's for three transforms at once."""
+    room = COMPACT_CODE_BYTES
+    if kernel.generator == "fast":
+        room = _image_room(kernel, op.contract.kind, arithmetic.twiddle_bytes) - arithmetic.table_bytes
+    try:
+        return functions_for(symbol, arithmetic, _contract(op), room)
+    except NoPlan:
+        if kernel.generator == "compact" and op.contract.kind != "polymul":
+            raise
+    wider = _GENEROUS_CODE_BYTES if kernel.generator == "fast" else 3 * COMPACT_CODE_BYTES
+    return functions_for(symbol, arithmetic, _contract(op), wider)
+
+
+def _image_room(kernel: Kernel, kind: Kind, twiddle_bytes: int) -> int:
+    """What the runtime, the arrays and the twiddles leave of a board."""
+    ring = kernel.ring
+    roots = ring.slots // 2 if ring.degree > 1 else 0
+    twiddles = {"pointwise": roots, "polymul": 2 * ring.slots + roots}.get(kind, ring.slots)
+    arrays = 1 if kind in ("ntt", "intt") else 3
+    return FAST_IMAGE_BYTES - _RUNTIME_BYTES - arrays * ring.n * kernel.element.size - twiddles * twiddle_bytes
+
+
+def _contract(op: Op) -> Contract:
+    """With an output range that the element type can hold."""
+    return replace(op.contract, output=bounds.meet(output_range(op.contract), op.contract.element.range))
+
+
+def _keeps(arithmetic: Arithmetic, contract: Contract) -> bool:
+    return (
+        can_load(arithmetic, contract.element, contract.input)
+        and reductions.reachable(arithmetic, storable(arithmetic, contract))
+        and any(reductions.reachable(arithmetic, output) for output in final_ranges(arithmetic, contract))
+    )
