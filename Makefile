@@ -54,7 +54,8 @@ lint: $(DEV_READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh tools/lint.sh
 
 speed: $(DEV_READY)
-	$(BIN)/python benchmarks/speed.py $(ARGS)
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/watching.py picorv32-im falcon-1024/ref
 
 clean:
 	rm -rf build

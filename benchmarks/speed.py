@@ -1,7 +1,6 @@
 """Measures nttbench's own speed and memory, for docs/speed.md. Run it on an idle machine: `make speed`."""
 
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -10,17 +9,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from nttbench.backends.verilator import Verilator, Watch
-from nttbench.bench.measure import request_for
-from nttbench.bench.plan import plan_one
-from nttbench.bench.selection import Selection
 from nttbench.files import BUILD_DIR_VARIABLE, shipped
-from nttbench.image.build import build_image
 from nttbench.report.terminal import columns
-from nttbench.ring.inputs import random_input
 
 Row = tuple[str, str, str, str]
-REPEATS = 5
 CORE = "--core=picorv32-im"
 
 
@@ -57,20 +49,6 @@ def edit_turn(folder: Path) -> Cost:
     return bench(*arguments)
 
 
-def simulation_rates() -> dict[bool, float]:
-    """Cycles for each CPU second of the harness, by whether it runs bare: the best of some turns each."""
-    job = plan_one(Selection(core=["picorv32-im"], kernel=["he-4096/ref"]))
-    image, backend = build_image(job), Verilator(job.core)
-    request = request_for(job, random_input(job.kernel.scheme, job.op.contract))
-    rates = {False: 0.0, True: 0.0}
-    for bare in (False, True) * REPEATS:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        cycles = backend.observe(job, image, request, Watch(bare=bare)).simulated_cycles
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        rates[bare] = max(rates[bare], cycles / (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime))
-    return rates
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ[BUILD_DIR_VARIABLE] = folder
@@ -86,11 +64,6 @@ def main() -> None:
             ),
         ]
         print(columns(("task", "seconds", "CPU seconds", "peak MB"), rows))
-        rates = simulation_rates()
-    print(
-        f"\nMillion cycles a CPU second: {rates[False] / 1e6:.1f} with markers and checks, "
-        f"{rates[True] / 1e6:.1f} bare ({rates[False] / rates[True]:.0%})"
-    )
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ import pytest
 
 from support import ROOT, nttbench
 
-COMMANDS = re.findall(r"^nttbench (bench .*examples/.*)", (ROOT / "docs" / "kernels.md").read_text().replace("\\\n", ""), re.M)
+PAGE = (ROOT / "docs" / "kernels.md").read_text().replace("\\\n", "")
+COMMANDS = re.findall(r"^nttbench (bench .*examples/.*)", PAGE, re.M)
 
 
 def cycles(table, kernel):

@@ -44,20 +44,17 @@ def kernel(folder, manifest=MANIFEST, core="spike-rv32im", **options):
 
 def test_a_manifest_gives_ring_type_arguments_order_scale_and_bounds(tmp_path):
     measurement = measure(kernel(tmp_path, core="picorv32-im"))
-    assert measurement.kernel == "ring-16-97-18/mine"
+    assert measurement.kernel == "ring-16-97-18-3layers/mine"
     assert measurement.ring == {"n": 16, "q": 97, "psi": 18, "layers": 3}
     assert measurement.contract["input"] == "[-193, 193]"
     assert measurement.table_bytes == 16
     assert "-fno-inline" in measurement.setup.flags
 
 
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [("scale = 3", "wrong-result"), ('output_order = "natural"', "wrong-result")],
-)
-def test_each_declaration_is_checked(line, cause, tmp_path):
+@pytest.mark.parametrize("line", ["scale = 3", 'output_order = "natural"'])
+def test_each_declaration_is_checked(line, tmp_path):
     error = refusal(kernel(tmp_path, MANIFEST.replace(line, "")))
-    assert error.cause == cause
+    assert error.cause == "wrong-result"
     assert line in error.message
 
 

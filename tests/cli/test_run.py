@@ -13,7 +13,7 @@ def test_the_raw_output_is_one_integer_a_line(tmp_path):
 
 
 def test_a_product_takes_both_operands(tmp_path):
-    write(tmp_path, {"x.json": str([X, X[::-1][1:] + [5]])})
+    write(tmp_path, {"x.json": str([X, [0, 0, 0, 0, 0, 1, 0, 5]])})
     done = nttbench(*SMALL, "--kernel", "*/ref", "--op", "polymul", "--input", tmp_path / "x.json")
     assert done.stdout.split() == ["12", "0", "0", "0", "0", "0", "1", "0"]  # X (X^5 + 5 X^7) = X^6 - 5
 

@@ -13,7 +13,7 @@ from nttbench.bench.selection import Selection
 from nttbench.catalog.kernel_manifest import KernelSection
 from nttbench.catalog.kernels import MANIFEST, Kernel, builtin_kernels, load_manifest, resolve
 from nttbench.catalog.manifest import parse
-from nttbench.catalog.schemes import Scheme, builtin_schemes, find_scheme
+from nttbench.catalog.schemes import RING_ID, Scheme, builtin_schemes, find_scheme
 from nttbench.errors import UsageError, unknown_name
 from nttbench.isa import Isa
 from nttbench.records import Job, Options
@@ -101,7 +101,7 @@ def _builtin(patterns: Sequence[str], schemes: list[Scheme]) -> list[Kernel]:
         scheme_part, _, impl_part = pattern.partition("/")
         if schemes:
             pool = schemes
-        elif re.fullmatch(r"ring-[\d-]+", scheme_part):
+        elif RING_ID.fullmatch(scheme_part):
             pool = [find_scheme(scheme_part)]
         else:
             pool = [scheme for scheme in named if scheme.default or scheme_part != "*"]

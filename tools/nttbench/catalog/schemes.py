@@ -11,6 +11,8 @@ from nttbench.ring import formula
 from nttbench.ring.contract import Contract, Element, ElementName, Kind, Order
 from nttbench.ring.ring import Ring, make_ring
 
+RING_ID = re.compile(r"ring-(?P<n>\d{1,40})-(?P<q>\d{1,40})(?:-(?P<psi>\d{1,40}))?(?:-(?P<layers>\d\d?)layers)?")
+
 
 class RingSection(Section):
     n: int
@@ -84,9 +86,9 @@ def builtin_schemes() -> dict[str, Scheme]:
 
 
 def find_scheme(name: str) -> Scheme:
-    """A named scheme, or any ring as `ring-N-Q` or `ring-N-Q-PSI`."""
-    if match := re.fullmatch(r"ring-(\d{1,40})-(\d{1,40})(?:-(\d{1,40}))?", name):
-        return ring_scheme(RingSection(n=int(match[1]), q=int(match[2]), psi=match[3] and int(match[3])))
+    """A named scheme, or any ring as `ring-N-Q`, with `-PSI` and `-Klayers` if it has them."""
+    if match := RING_ID.fullmatch(name):
+        return ring_scheme(RingSection(**{key: int(value) for key, value in match.groupdict().items() if value}))
     if name not in builtin_schemes():
         raise unknown_name("scheme", name, [*builtin_schemes(), "ring-N-Q"])
     return builtin_schemes()[name]
@@ -94,7 +96,9 @@ def find_scheme(name: str) -> Scheme:
 
 def ring_scheme(ring: RingSection) -> Scheme:
     """The scheme of a user's own ring: unsigned words, inputs in [0, q), no scale."""
-    name = "-".join(str(part) for part in ("ring", ring.n, ring.q, ring.psi) if part is not None)
+    checked = make_ring(**ring.model_dump())
+    name = f"ring-{ring.n}-{ring.q}" + f"-{checked.psi}" * (ring.psi is not None)
+    name += f"-{ring.layers}layers" * (checked.degree > 1)
     element: ElementName = "uint32_t" if ring.q < 1 << 31 else "uint64_t"
     return _scheme(name, SchemeSection(description="a ring of your own", ring=ring, element=element, default=False))
 
