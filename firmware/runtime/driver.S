@@ -29,6 +29,12 @@
 .macro open_window slot
     lla t2, __nttbench_reply + \slot
     sw zero, 0(t2)
+#if DRAIN_TURNS
+    /* Lets a write buffer empty. Earlier stores would else hold up the two below, and not alike each time. */
+    li t0, DRAIN_TURNS
+8:  addi t0, t0, -1
+    bnez t0, 8b
+#endif
     j 9f
     .balign 64
 9:  READ_INSTRET(t0)
@@ -38,13 +44,15 @@
     nop
 .endm
 
+/* The reading goes to ra, which the return has just used. Any other register may still be waiting for a
+ * product or quotient that the kernel never needed, and would hold the reading up. */
 .macro close_window slot
     nop
-    READ_CYCLE(t0)
+    READ_CYCLE(ra)
     READ_INSTRET(t1)
     lla t2, __nttbench_reply + \slot
     lw t3, 0(t2)
-    sub t0, t0, t3
+    sub t0, ra, t3
     sw t0, 0(t2)
     lw t3, 4(t2)
     sub t1, t1, t3
@@ -109,7 +117,6 @@ __nttbench_next_call:
     sw t5, REPLY_CHANGED_FLOAT_REGISTERS(t6)
     bnez t5, __nttbench_finish
 #endif
-    jal __nttbench_inspect
 
 #if WARM_CALL
     lla t6, __nttbench_reply
@@ -122,16 +129,17 @@ __nttbench_next_call:
     lla a1, __nttbench_spare
     li t2, 1
     bne t1, t2, __nttbench_compare_calls
-    beq t0, t2, __nttbench_finish
+    beq t0, t2, __nttbench_last_look
 
-    /* Exchange the cold call's output with the spare copy of the input, and call again. */
+    /* Exchange the cold call's output with the spare copy of the input, and call again. The array is loaded
+     * last, so that it stays in a cache which cannot hold both. */
     lw t0, REPLY_CYCLES(t6)
     sw t0, REPLY_COLD_CYCLES(t6)
     lw t0, REPLY_INSTRET(t6)
     sw t0, REPLY_COLD_INSTRET(t6)
     lla a2, __nttbench_arrays_end
-1:  LOAD t0, 0(a0)
-    LOAD t1, 0(a1)
+1:  LOAD t1, 0(a1)
+    LOAD t0, 0(a0)
     STORE t1, 0(a0)
     STORE t0, 0(a1)
     addi a0, a0, REGISTER_BYTES
@@ -150,6 +158,9 @@ __nttbench_compare_calls:
     addi a1, a1, REGISTER_BYTES
     bltu a0, a2, 1b
 #endif
+    /* Not between the calls, where the scan would push the kernel's data out of the cache. */
+__nttbench_last_look:
+    jal __nttbench_inspect
     j __nttbench_finish
 
 /* Stores in reply field \field the address of the first word from \start to \end that lost its paint. */

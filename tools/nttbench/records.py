@@ -150,11 +150,14 @@ class Count:
     instret: int
 
 
+CoreFault = Literal["silent", "lost", "stalled", "skipped", "mislabelled"]
+
+
 @dataclass(frozen=True)
 class Stop:
     """Why a run ended, as far as the back end saw: a trap that the firmware caught is in its record."""
 
-    reason: Literal["halt", "trap", "limit", "stray-write", "bad-address", "silent"] = "halt"
+    reason: Literal["halt", "trap", "limit", "stray-write", "bad-address"] | CoreFault = "halt"
     pc: int | None = None
     address: int = 0
 

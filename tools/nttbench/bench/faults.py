@@ -1,5 +1,6 @@
 """Names what went wrong in a run that did not end cleanly, or that damaged its surroundings."""
 
+from nttbench.bench.core_faults import core_fault
 from nttbench.errors import Refusal
 from nttbench.image.block import GUARD_BYTES, Reply, read_reply
 from nttbench.image.instructions import BRANCHES, LOADS, STORES
@@ -35,12 +36,6 @@ def _stop_fault(job: Job, image: Image, request: Request, stop: Stop) -> Refusal
     match stop.reason:
         case "halt":
             return None
-        case "silent":
-            return Refusal(
-                "core",
-                "the core never retired an instruction\n"
-                "  it must start at address 0 once i_rst falls, and raise o_retire (docs/own-core.md)",
-            )
         case "limit":
             return _limit(image, request, stop.pc)
         case "trap":
@@ -52,6 +47,8 @@ def _stop_fault(job: Job, image: Image, request: Request, stop: Stop) -> Refusal
             instruction = _instruction(image, stop.pc)
             cause = _CAUSES[5] if instruction and instruction.mnemonic in LOADS else "jump outside the code"
             return _trap(f"{cause}, to {stop.address:#010x},", image, stop.pc or 0)
+        case fault:
+            return core_fault(fault, image.locate(stop.pc or 0), image.locate(stop.address))
 
 
 def _record_fault(job: Job, image: Image, request: Request, record: bytes) -> Refusal | None:

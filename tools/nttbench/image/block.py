@@ -95,6 +95,7 @@ def job_header(job: Job) -> str:
         f"TRAPS_{spec.traps.upper()}": 1,
         "MONITOR_ADDRESS": hex(spec.monitor_address),
         "WARM_CALL": int(spec.caches),
+        "DRAIN_TURNS": job.core.drain_turns,
         "HAS_VECTORS": int(job.isa.has("v")),
     }
     if job.kernel.setup:

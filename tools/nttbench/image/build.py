@@ -30,7 +30,7 @@ def build_image(job: Job) -> Image:
     compiler, spec = find_compiler(job.options.compiler), job.core.spec
     recipe = digest(
         (job.kernel, job.op, code_flags(job, compiler), compiler.stamp, job.isa),
-        (spec.memory_map, spec.monitor_address, spec.counters, spec.traps, spec.caches),
+        (spec.memory_map, spec.monitor_address, spec.counters, spec.traps, spec.caches, job.core.drain_turns),
         code_digest("image", "codegen", "ring", "toolchain", "records", "isa"),
     )
     name = re.sub(r"[^\w.-]", "_", f"{job.kernel.id}.{job.op.name}.{job.march}{job.options.opt}")[:120]

@@ -1,0 +1,32 @@
+"""Names what is wrong with a core's wrapper, from what the harness saw on its retirement port (sim/watcher.h)."""
+
+from nttbench.errors import Refusal
+from nttbench.records import CoreFault
+
+_MESSAGES: dict[CoreFault, tuple[str, str]] = {
+    "silent": (
+        "the core never retired an instruction",
+        "it must start at address 0 once i_rst falls, and raise o_retire",
+    ),
+    "lost": (
+        "the core retires instructions, but none of the firmware's; the last o_retire_pc was {last}",
+        "it must start at address 0, and o_retire_pc must be the byte address of the instruction that retires",
+    ),
+    "stalled": (
+        "the core stopped retiring instructions after PC {last}",
+        "it must hold each request until i_bus_ready, and take the answer in that cycle",
+    ),
+    "skipped": (
+        "the retirement port went from PC {last}, which is no jump, to {next}",
+        "o_retire must be high for one cycle for each instruction, in order, with its own address on o_retire_pc",
+    ),
+    "mislabelled": (
+        "the retirement port shows a load or store at PC {next}, where the program has none",
+        "o_retire_pc, o_retire_load and o_retire_store must all be of the instruction that retires",
+    ),
+}
+
+
+def core_fault(fault: CoreFault, last_pc: str, next_pc: str) -> Refusal:
+    what, advice = _MESSAGES[fault]
+    return Refusal("core", f"{what.format(last=last_pc, next=next_pc)}\n  {advice} (docs/own-core.md)")
