@@ -10,6 +10,7 @@ from nttbench.bench.counts import count_calls, spread
 from nttbench.bench.faults import check_run
 from nttbench.cache import Cache
 from nttbench.catalog.cores import MAX_CYCLES
+from nttbench.codegen.sources import indexes_tables_by_data
 from nttbench.files import code_digest, digest
 from nttbench.image.block import read_output, read_reply
 from nttbench.image.build import build_image
@@ -60,7 +61,7 @@ def measure(job: Job, status: Status = lambda _: None) -> Measurement:
         instret=warm.instret,
         **asdict(replace(image.footprint, stack_bytes=stack_bytes)),
         spread=spread(job, list(runs.values()), backend.counts_cycles),
-        data_indexed_tables=job.kernel.data_indexed_tables,
+        data_indexed_tables=indexes_tables_by_data(job.kernel, job.op, job.march),
         clock="counters" if timed.windows is None else "markers",
         ring=asdict(contract.ring),
         contract=_terms(contract),

@@ -14,6 +14,7 @@ from nttbench.catalog.kernel_manifest import KernelSection
 from nttbench.catalog.kernels import MANIFEST, Kernel, builtin_kernels, load_manifest, resolve
 from nttbench.catalog.manifest import parse
 from nttbench.catalog.schemes import RING_ID, Scheme, builtin_schemes, find_scheme
+from nttbench.codegen.sources import why_not_generated
 from nttbench.errors import UsageError, unknown_name
 from nttbench.isa import Isa
 from nttbench.records import Job, Options
@@ -187,4 +188,4 @@ def _cannot_run(job: Job) -> str | None:
         return f"--march {job.options.march} does not suit a {job.isa} core"
     if needed and (needed.xlen != job.isa.xlen or not all(map(job.isa.has, needed.extensions))):
         return f"the kernel needs {needed}, and the core is {job.isa}"
-    return None
+    return why_not_generated(job.kernel, job.op, job.march)
