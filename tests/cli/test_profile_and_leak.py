@@ -76,8 +76,15 @@ def test_leak_exits_1_and_names_the_instruction_its_line_and_the_spread(tmp_path
     assert re.search(r"a spread of \d+", output)
 
 
-@pytest.mark.parametrize("command", ["profile", "leak"])
-def test_a_core_without_a_trace_is_refused_with_what_to_use(command):
-    done = nttbench(command, "--core", "spike-rv32im", "--kernel", "ml-kem/ref", status=2)
-    assert "--core picorv32-im" in done.stderr
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("profile --core spike-rv32im", "--core picorv32-im"),
+        ("leak --core boom", "--core rocket"),
+        ("leak --core picorv32-im --board icebreaker", "leave out --board"),
+    ],
+)
+def test_where_there_is_no_trace_the_refusal_says_what_to_use(arguments, advice):
+    done = nttbench(*arguments.split(), "--kernel", "ml-kem/ref", status=2)
+    assert advice in done.stderr
     assert done.stdout == ""

@@ -1,25 +1,32 @@
 """What the commands that read a retire trace share."""
 
 from nttbench.backends.verilator import Observation, Verilator, Watch
+from nttbench.bench.batch import require_tools
 from nttbench.bench.measure import check
+from nttbench.bench.plan import plan_one
+from nttbench.bench.selection import Selection
+from nttbench.catalog.cores import find_cores
 from nttbench.errors import UsageError
 from nttbench.records import Image, Job, Request
 
 
-def require_trace(job: Job, command: str) -> None:
-    core = job.core
-    if core.board:
+def traced_job(selection: Selection, command: str) -> Job:
+    """The one job that is selected. A core with no trace is refused first, so that nobody sets it up in vain."""
+    if selection.board or selection.port:
         raise UsageError(
             f"{command} needs a trace of retired instructions, and a board gives none\n"
             "  leave out --board and --port: the simulation runs the same RTL"
         )
-    if not core.has_rtl:
+    for core in (core for name in selection.core for core in find_cores(name) if not core.has_rtl):
         similar = "rocket" if core.isa.xlen == 64 else "picorv32-im" if core.isa.has("m") else "picorv32-i"
         raise UsageError(
             f"{command} needs a trace of retired instructions with their cycles, and {core.name} gives none\n"
             f"  use a core that is simulated from its RTL, such as --core {similar};\n"
             f"  on {core.name}, `nttbench bench` gives the totals"
         )
+    job = plan_one(selection)
+    require_tools([job])
+    return job
 
 
 def checked_observation(

@@ -2,11 +2,9 @@ from typing import Annotated
 
 import typer
 
-from nttbench.bench import batch
 from nttbench.bench.leak import check_leaks
-from nttbench.bench.plan import plan_one
 from nttbench.bench.selection import Selection
-from nttbench.bench.traced import require_trace
+from nttbench.bench.traced import traced_job
 from nttbench.cli.options import selecting
 from nttbench.cli.single import working_on
 from nttbench.report.leak import leak_report
@@ -27,9 +25,7 @@ def command(
 
     Compares one kernel's cycles, PCs and data addresses over many inputs. The exit status is 1 if any differ.
     """
-    job = plan_one(selection)
-    require_trace(job, "leak")
-    batch.require_tools([job])
+    job = traced_job(selection, "leak")
     with working_on(job) as status:
         check = check_leaks(job, random, workers, status)
     print(leak_report(check))

@@ -3,11 +3,9 @@ from typing import Annotated
 
 import typer
 
-from nttbench.bench import batch
-from nttbench.bench.plan import plan_one
 from nttbench.bench.profile import profile
 from nttbench.bench.selection import Selection
-from nttbench.bench.traced import require_trace
+from nttbench.bench.traced import traced_job
 from nttbench.cli.options import selecting, writable
 from nttbench.cli.single import working_on
 from nttbench.files import write_atomically
@@ -30,9 +28,7 @@ def command(
 
     By function, instruction class and source line. The totals are those of `nttbench bench`.
     """
-    job = plan_one(selection)
-    require_trace(job, "profile")
-    batch.require_tools([job])
+    job = traced_job(selection, "profile")
     with working_on(job) as status:
         result = profile(job, waveform, status)
     if callgrind_file:
