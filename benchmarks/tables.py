@@ -14,7 +14,7 @@ from pathlib import Path
 from nttbench.results import Results, load_results, save_results
 
 NTTBENCH = Path(sys.executable).with_name("nttbench")
-TEMPLATE = Path(__file__).resolve().parents[1] / "results" / "picorv32-im.json"
+TEMPLATE = Path(__file__).resolve().parents[1] / "tests" / "data" / "format-1.json"
 REPEATS = 3
 
 

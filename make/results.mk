@@ -33,6 +33,7 @@ endif
 
 # From the committed figures alone. The README takes the headline table between its two markers.
 tables: report
+	mkdir -p build
 	$(NTTBENCH) report $(FIGURES) --headline=picorv32-im --out=results/README.md --out=results/speed-up.svg
 	$(NTTBENCH) table $(wildcard $(HEADLINE_CORES:%=results/%.json)) $(call each,--kernel,$(HEADLINE_KERNELS)) \
 		--op=ntt --format=md >build/headline.md

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from nttbench.errors import UsageError
 from nttbench.report.area import Fpga
-from nttbench.report.entries import Entry, Study, grouped
+from nttbench.report.entries import Entry, Machine, Study, grouped
 from nttbench.report.grid import Cell, Column, Table, number, percent
 from nttbench.report.labels import MACHINE_FACETS, build_labels, machine_labels, plural
 from nttbench.report.metrics import CYCLES, METRICS, Metric
@@ -78,6 +78,9 @@ def compare(
     old: Study, new: Study, metrics: Sequence[Metric] = (CYCLES,), threshold: Fraction = Fraction()
 ) -> Comparison:
     pairs, vanished, appeared = _paired(list(old.entries), list(new.entries))
+    for metric in metrics:
+        if pairs and all(metric.value(entry, _NO_FPGA) is None for _, entry in pairs):
+            raise UsageError(f"no job that is in both files has a figure in {metric.unit}")
     changes = [change for pair in pairs for metric in metrics if (change := _change(pair, metric))]
     regressions = [change for change in changes if change.new > change.old * (1 + threshold)]
     lost = {(e.row.kernel, e.row.op, e.row.accel, e.machine.core) for e in vanished}
@@ -141,13 +144,9 @@ def describe(comparison: Comparison, metrics: Sequence[Metric]) -> list[Table]:
 
     rose = [change for change in comparison.changes if change.new > change.old]
     fell = [change for change in comparison.changes if change.new < change.old]
+    watched = {machine: _not_gated(machine, metrics) for machine in {new.machine for _, new in comparison.pairs}}
     others = [
-        change
-        for pair in comparison.pairs
-        for metric in _ALSO_WATCHED
-        if all(metric.unit_on(pair[1].machine) != gated.unit_on(pair[1].machine) for gated in metrics)
-        and (pair[1].machine.timed or metric is not CYCLES)
-        and (change := _change(pair, metric))
+        change for pair in comparison.pairs for metric in watched[pair[1].machine] if (change := _change(pair, metric))
     ]
     worse, better = _words(metrics)
     tables = [
@@ -192,6 +191,12 @@ class _Names:
         optional = {"accelerator": entry.row.accel, "setting": self._builds[entry.row.build]}
         texts = [text for name, text in optional.items() if self._shown[name]]
         return [*map(Cell, (entry.row.kernel, entry.row.op, self._machines[entry.machine], *texts))]
+
+
+def _not_gated(machine: Machine, gated: Sequence[Metric]) -> list[Metric]:
+    """One for each unit: without cycles, the count and the instructions are the same figure."""
+    by_unit = {metric.unit_on(machine): metric for metric in _ALSO_WATCHED}
+    return [metric for unit, metric in by_unit.items() if all(unit != other.unit_on(machine) for other in gated)]
 
 
 def _words(metrics: Sequence[Metric]) -> tuple[str, str]:

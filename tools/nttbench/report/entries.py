@@ -1,5 +1,6 @@
 """Sorts measurements into rows and columns, so that two that differ in any way never share a cell."""
 
+import gc
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -109,7 +110,13 @@ class Study:
 
 
 def load_study(paths: Iterable[Path]) -> Study:
-    return merge([(str(path), load_results(path)) for path in paths])
+    """Records never become garbage, and the collector's visits would take as long as reading them."""
+    gc.disable()
+    try:
+        return merge([(str(path), load_results(path)) for path in paths])
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def merge(files: Sequence[tuple[str, Results]]) -> Study:

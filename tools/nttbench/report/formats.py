@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Literal
 
@@ -23,7 +23,7 @@ _LATEX = str.maketrans(
     | {char: f"{{{char}}}" for char in "[]*"}  # After the \\ that ends a row, these would be its arguments.
     | {
         "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
+        "~": r"$\sim$",
         "^": r"\textasciicircum{}",
         "<": r"\textless{}",
         ">": r"\textgreater{}",
@@ -42,8 +42,10 @@ def write(tables: Sequence[Table], style: Format) -> str:
         return _csv(tables[0])
     if style == "html":
         return render("tables.html", title=tables[0].title, tables=tables)
-    writers: dict[str, Callable[[Table], str]] = {"terminal": _terminal, "md": markdown, "latex": _latex}
-    return "\n".join(map(writers[style], tables))
+    if style == "latex":
+        later = (f"\\bigskip\\noindent{{}}{_latex_text(t.title)}\\par\\smallskip\n{_latex(t)}" for t in tables[1:])
+        return "\n".join([_latex(tables[0]), *later])
+    return "\n".join(map(markdown if style == "md" else _terminal, tables))
 
 
 def notes_left_out(tables: Sequence[Table], style: Format) -> list[str]:
@@ -139,7 +141,7 @@ def _latex_text(text: str) -> str:
 
 
 def _latex(table: Table) -> str:
-    """A tabular and its notes, to be put into the user's own float."""
+    """A tabular and its notes, to be put into the user's own float. The caption is left to the user."""
 
     def line(texts: Sequence[str]) -> str:
         return "  " + " & ".join(texts) + r" \\"
@@ -166,7 +168,7 @@ def _latex(table: Table) -> str:
         lines.append(line([text for pair in zip(table.columns, row, strict=True) for text in fields(*pair)]))
 
     shape = "".join(("r" if column.numeric else "l") + "r" * bool(column.ratio) for column in table.columns)
-    head = [rf"% {printable(table.title)}. Needs \usepackage{{booktabs}}.", rf"\begin{{tabular}}{{{shape}}}"]
+    head = [rf"% {printable(table.title)}. Needs \usepackage{{booktabs}}.", rf"\noindent\begin{{tabular}}{{{shape}}}"]
     notes = [rf"  {_latex_text(note)}\par" for note in table.notes]
-    notes = [r"\par\smallskip{\footnotesize\raggedright", *notes, "}"] * bool(notes)
-    return "\n".join([*head, r"  \toprule", *lines, r"  \bottomrule", r"\end{tabular}", *notes, ""])
+    notes = [r"\smallskip{\footnotesize\raggedright", *notes, "}"] * bool(notes)
+    return "\n".join([*head, r"  \toprule", *lines, r"  \bottomrule", r"\end{tabular}\par", *notes, ""])

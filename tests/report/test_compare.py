@@ -1,0 +1,106 @@
+import pytest
+
+from figures import CLANG, measured, study
+from nttbench.errors import UsageError
+from nttbench.report.compare import compare, describe, parse_threshold, verdict
+from nttbench.report.metrics import CYCLES, METRICS
+from nttbench.results import Failure
+
+FAILURE = Failure(kernel="s/ref", op="ntt", core="small", cause="wrong-result", message="")
+
+
+def listed(old, new):
+    """Each table's rows of text, by its title."""
+    tables = describe(compare(study(*old), study(*new)), [CYCLES])
+    return {table.title: [[cell.text for cell in row] for row in table.rows] for table in tables}
+
+
+def test_each_kind_of_change_is_listed():
+    old = [measured(f"s/{name}") for name in ("same", "up", "down", "gone")]
+    new = [measured("s/same", code_bytes=150), measured("s/up", 1100), measured("s/down", 500), measured("s/new", 7)]
+    assert listed(old, new) == {
+        "Slower": [["s/up", "ntt", "small", "cycles", "1,000", "1,100", "+10.0%", "regression"]],
+        "Faster": [["s/down", "ntt", "small", "cycles", "1,000", "500", "-50.0%"]],
+        "Appeared": [["s/new", "ntt", "small", "cycles", "7"]],
+        "Vanished": [["s/gone", "ntt", "small", "cycles", "1,000"]],
+        "Other figures that changed": [["s/same", "ntt", "small", "code bytes", "100", "150", "+50.0%"]],
+    }
+
+
+@pytest.mark.parametrize(
+    ("cycles", "threshold", "passed"),
+    [(1000, "0", True), (1001, "0", False), (999, "0", True), (1007, "0.7%", True), (1008, "0.7", False)],
+)
+def test_only_a_rise_past_the_threshold_fails(cycles, threshold, passed):
+    assert (
+        compare(study(measured()), study(measured(cycles=cycles)), threshold=parse_threshold(threshold)).passed
+        is passed
+    )
+
+
+@pytest.mark.parametrize("threshold", ["nan", "inf", "-1", "", "1,5", "1e9", "1.2.3", "²"])
+def test_a_threshold_that_is_no_percentage_is_refused(threshold):
+    with pytest.raises(UsageError, match="percentage"):
+        parse_threshold(threshold)
+
+
+def test_one_cycle_in_a_billion_does_not_read_as_no_change():
+    assert listed([measured(cycles=10**9)], [measured(cycles=10**9 + 1)])["Slower"][0][-2] == "+0.0000001%"
+
+
+def test_without_cycles_instructions_are_held():
+    found = listed([measured(cycles=None)], [measured(cycles=None, instret=201)])
+    assert (list(found), found["Slower"][0][3]) == (["Slower"], "instructions")
+
+
+def test_instructions_are_never_compared_with_cycles():
+    assert list(listed([measured(cycles=None)], [measured()])) == ["Appeared", "Vanished"]
+
+
+def test_other_figures_fail_only_when_asked_to():
+    old, new = study(measured()), study(measured(cycles=900, instret=300, stack_bytes=32))
+    assert compare(old, new).passed
+    assert not compare(old, new, [CYCLES, METRICS["stack"]]).passed
+    with pytest.raises(UsageError, match="cold cycles"):
+        compare(old, new, [METRICS["cold-cycles"]])
+
+
+@pytest.mark.parametrize(
+    ("change", "row"),
+    [
+        ({"compiler": "gcc 13.1.0"}, ["compiler", measured().setup.compiler, "gcc 13.1.0"]),
+        ({"level": "-Os"}, ["-O level", "-O2", "-Os"]),
+        ({"cflags": ["-flto"]}, ["flags", "none", "-flto"]),
+        ({"wait_states": 2}, ["memory timing", "1 wait state", "2 wait states"]),
+        ({"rtl": "v2"}, ["RTL", "v1", "v2"]),
+    ],
+)
+def test_a_changed_set_up_is_named_and_hides_no_regression(change, row):
+    found = listed([measured()], [measured(cycles=1001, **change)])
+    assert found["Changes in the set-up"] == [[*row, "small", "1"]]
+    assert len(found["Slower"]) == 1
+
+
+def test_a_sweep_is_paired_setting_by_setting_across_a_compiler_upgrade():
+    settings = [{"level": level, "wait_states": count} for level in ("-O2", "-Os") for count in (0, 1)]
+    old = [measured(cycles=100 + i, **setting) for i, setting in enumerate(settings)] + [measured(compiler=CLANG)]
+    new = [measured(cycles=100 + i, compiler="gcc 13.1.0", **setting) for i, setting in enumerate(settings)]
+    assert list(listed(old, [measured(compiler=CLANG), *reversed(new)])) == ["Changes in the set-up"]
+
+
+def test_configurations_and_accelerators_are_never_partners():
+    for old, new in (({"parameters": {"config": "S"}}, {"parameters": {"config": "M"}}), ({}, {"accel": "pe=1"})):
+        comparison = compare(study(measured(**old)), study(measured(cycles=9999, **new)))
+        assert "Nothing was compared" in verdict(comparison, [CYCLES], 0)
+
+
+def test_a_job_that_worked_and_now_fails_is_a_regression():
+    other = measured("s/other")
+    assert not compare(study(measured(), other), study(FAILURE, other)).passed
+    assert compare(study(FAILURE, other), study(FAILURE, other)).passed
+    assert compare(study(measured(), other), study(other)).passed
+
+
+def test_a_setting_that_fails_in_both_files_is_no_regression():
+    both = study(measured(), FAILURE.model_copy(update={"setting": "-O3"}))
+    assert compare(both, both).passed
