@@ -51,7 +51,6 @@ def test_a_byte_order_mark_and_crlf_change_nothing(tmp_path):
         (lambda text: text.replace('"format": 1', '"format": 2'), "format 2, newer than 1; upgrade"),
         (lambda text: text.replace('"format": 1', '"format": "1"'), "not a results file"),
         (lambda text: text.replace('"instret":200,', ""), "measurements.0.instret: Field required"),
-        (lambda text: text.replace("s/ref", r"\ud800"), "measurements.0.kernel"),
         (lambda text: text.replace('"clock_mhz":null', '"clock_mhz":0'), "clock_mhz"),
         *(
             (lambda text, bad=bad: text.replace(":1000,", f":{bad},"), "damaged")

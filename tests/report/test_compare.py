@@ -81,6 +81,11 @@ def test_a_changed_set_up_is_named_and_hides_no_regression(change, row):
     assert len(found["Slower"]) == 1
 
 
+def test_a_contract_that_was_narrowed_is_named():
+    old, new = ([measured(contract={"input": taken, "scale": 1})] for taken in ("[0, 9]", "[0, 1]"))
+    assert listed(old, new) == {"Changes in the set-up": [["declared input", "[0, 9]", "[0, 1]", "small", "1"]]}
+
+
 def test_a_sweep_is_paired_setting_by_setting_across_a_compiler_upgrade():
     settings = [{"level": level, "wait_states": count} for level in ("-O2", "-Os") for count in (0, 1)]
     old = [measured(cycles=100 + i, **setting) for i, setting in enumerate(settings)] + [measured(compiler=CLANG)]

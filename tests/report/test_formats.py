@@ -57,10 +57,9 @@ def test_no_csv_field_starts_a_formula(name):
 
 @pytest.mark.parametrize("style", ["terminal", "md", "csv", "latex", "html"])
 def test_control_characters_are_spelled_out(style):
-    name = "s/a\nb\x1b[2J\u202e"
+    name = "s/a\nb\x1b[2J\u202e\ud800"
     table = text(measured(name, core=name), style=style)
-    assert "\x1b" not in table
-    assert "\u202e" not in table
+    assert table.replace("\n", "").isprintable()
     assert table.count("\n") == text(measured(), style=style).count("\n")
 
 

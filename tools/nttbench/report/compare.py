@@ -36,8 +36,6 @@ _SETUP_FACETS: dict[str, Callable[[Entry], str]] = {
     "-O level": lambda e: e.row.build.level,
     "flags": lambda e: " ".join(e.row.build.flags),
     "input": lambda e: e.row.build.input,
-    "ring": lambda e: " ".join(f"{name}={value}" for name, value in sorted(e.measurement.ring.items())),
-    "contract": lambda e: " ".join(f"{name}={value}" for name, value in sorted(e.measurement.contract.items())),
 }
 
 
@@ -103,7 +101,7 @@ def _paired(old: list[Entry], new: list[Entry]) -> tuple[list[Pair], list[Entry]
             entries, lambda e: (e.row.kernel, e.row.op, e.row.accel, e.machine.name, e.machine.timed, likeness(e))
         )
 
-    rank = {id(entry): index for index, entry in enumerate(new)}
+    rank = {id(entry): index for index, entry in enumerate([*old, *new])}
     pairs: list[Pair] = []
     for likeness in _ROUNDS:
         before, after = (by_job(side, likeness) for side in (old, new))
@@ -111,6 +109,7 @@ def _paired(old: list[Entry], new: list[Entry]) -> tuple[list[Pair], list[Entry]
             if len(before[key]) == len(after[key]) and (len(after[key]) == 1 or likeness is _ROUNDS[0]):
                 pairs += zip(before.pop(key), after.pop(key), strict=True)
         old, new = ([entry for group in side.values() for entry in group] for side in (before, after))
+    old, new = (sorted(side, key=lambda entry: rank[id(entry)]) for side in (old, new))
     return sorted(pairs, key=lambda pair: rank[id(pair[1])]), old, new
 
 
@@ -121,8 +120,8 @@ def _change(pair: Pair, metric: Metric) -> Change | None:
 
 def describe(comparison: Comparison, metrics: Sequence[Metric]) -> list[Table]:
     """A table for each kind of change that there was."""
-    everything = [*(new for _, new in comparison.pairs), *comparison.appeared, *comparison.vanished]
-    names = _Names(everything)
+    names = _Names([*(new for _, new in comparison.pairs), *comparison.appeared])
+    old_names = _Names([*(old for old, _ in comparison.pairs), *comparison.vanished])
     past = set(map(id, comparison.regressions))
 
     def changed(title: str, changes: list[Change]) -> Table:
@@ -138,7 +137,7 @@ def describe(comparison: Comparison, metrics: Sequence[Metric]) -> list[Table]:
         ]
         return Table(title, columns + [Column("verdict")] * (changes is rose), rows)
 
-    def listed(title: str, entries: list[Entry]) -> Table:
+    def listed(title: str, entries: list[Entry], names: _Names) -> Table:
         rows = [[*names.of(e), Cell(CYCLES.heading_on(e.machine)), number(CYCLES.value(e, _NO_FPGA))] for e in entries]
         return Table(title, [*names.columns, Column("unit"), Column("count", numeric=True)], rows)
 
@@ -153,8 +152,8 @@ def describe(comparison: Comparison, metrics: Sequence[Metric]) -> list[Table]:
         changed(worse.capitalize(), rose),
         changed(better.capitalize(), fell),
         _failures(comparison),
-        listed("Appeared", comparison.appeared),
-        listed("Vanished", comparison.vanished),
+        listed("Appeared", comparison.appeared, names),
+        listed("Vanished", comparison.vanished, old_names),
         _setup_changes(comparison.pairs),
         changed("Other figures that changed", others),
     ]
@@ -179,7 +178,7 @@ def verdict(comparison: Comparison, metrics: Sequence[Metric], threshold: Fracti
 
 
 class _Names:
-    """The leading columns, the same in every table of one comparison."""
+    """The leading columns, for the jobs of one file."""
 
     def __init__(self, entries: list[Entry]) -> None:
         self._machines = machine_labels(Study(entries).machines)
@@ -216,6 +215,8 @@ def _setup_changes(pairs: list[Pair]) -> Table:
     found: dict[tuple[str, str, str], list[Entry]] = {}
     for old, new in pairs:
         facets = [(name, facet(old), facet(new)) for name, facet in _SETUP_FACETS.items()]
+        was_task, task = ({**e.measurement.ring, **e.measurement.contract} for e in (old, new))
+        facets += [(f"declared {name}", str(was_task[name]), str(task[name])) for name in task if name in was_task]
         if old.machine != new.machine:
             facets += [(name, facet(old.machine), facet(new.machine)) for name, facet in MACHINE_FACETS.items()]
         for name, was, now in facets:
