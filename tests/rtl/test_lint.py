@@ -4,6 +4,7 @@ import pytest
 
 from nttbench.backends.verilate import simulated_soc, verilator_arguments
 from nttbench.catalog.cores import builtin_cores, find_cores
+from nttbench.toolchain.rtl import Design
 from support import ROOT
 
 CORES = [core for core in builtin_cores().values() if core.has_rtl]
@@ -12,25 +13,23 @@ CORES += [core for path in sorted(ROOT.glob("examples/*/core.toml")) for core in
 
 def our_warnings(design, folder, flags=()):
     """Verilator's -Wall warnings, but for those in files from packages."""
-    command = [
-        "verilator",
-        "--lint-only",
-        "-Wall",
-        "-Wno-fatal",
-        "--no-timing",
-        "--timescale",
-        "1ns/1ps",
-        *flags,
-    ]
+    command = ["verilator", "--lint-only", "-Wall", "-Wno-fatal", "--no-timing", "--timescale", "1ns/1ps", *flags]
     done = subprocess.run([*command, *verilator_arguments(design, folder)], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     warnings = [line for line in done.stderr.splitlines() if line.startswith("%Warning")]
     return [line for line in warnings if "site-packages" not in str((folder / line.split(":")[1].strip()).resolve())]
 
 
-@pytest.mark.parametrize("core", CORES, ids=lambda core: core.name)
+@pytest.mark.parametrize(
+    "core", [pytest.param(core, id=core.name, marks=[pytest.mark.slow] * core.spec.slow) for core in CORES]
+)
 def test_our_rtl_is_clean_around_each_core(core, tmp_path):
     assert our_warnings(simulated_soc(core), tmp_path, core.spec.verilator_flags) == []
+
+
+def test_the_axi_bridge_is_clean(tmp_path):
+    """Linting all of Rocket around it is among the slow tests."""
+    assert our_warnings(Design("axi_bridge", (ROOT / "cores/rocket/axi_bridge.v",)), tmp_path) == []
 
 
 @pytest.mark.parametrize("count", [0, 3])

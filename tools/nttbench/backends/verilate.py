@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +12,7 @@ from nttbench.errors import Refusal
 from nttbench.files import code_digest, digest, program_stamp, shipped
 from nttbench.toolchain import needs
 from nttbench.toolchain.needs import Need
-from nttbench.toolchain.process import excerpt, prerequisites, run
+from nttbench.toolchain.process import excerpt, run
 from nttbench.toolchain.rtl import Design, core_design, core_needs
 
 WaveFormat = Literal["fst", "vcd"]
@@ -77,14 +78,22 @@ def _build(recipe: str, design: Design, harness: Path, flags: list[str], folder:
     arguments = [*_FAST, *_LENIENT, *flags, *verilator_arguments(design, folder), f"harness/{harness.name}"]
     # verilated.mk refuses to run if CURDIR has a space, though it uses only relative paths.
     make = [f"-j{os.cpu_count()}", "-f", f"V{design.top}.mk", "CURDIR=.", *_LEVELS]
-    verilator = ["--cc", "--exe", "--Mdir", ".", "-o", "simulator", *_COMPILER, *arguments]
+    verilator = ["--cc", "--exe", "--no-MMD", "--Mdir", ".", "-o", "simulator", *_COMPILER, *arguments]
     for program, words in ((needs.VERILATOR, verilator), (needs.MAKE, make)):
         done = run([program.path(), *words], cwd=folder)
         if done.returncode:
-            _failed[recipe] = Refusal("simulator", f"the simulator does not build{excerpt(done.stderr)}")
+            _failed[recipe] = Refusal("simulator", f"the simulator does not build{_errors(done.stderr, folder)}")
             raise _failed[recipe]
-    read = [(folder / path).resolve() for path in prerequisites(folder / f"V{design.top}__ver.d")]
+    # Verilator's depfile does not escape spaces. This list of the files that it read quotes them.
+    listed = (folder / f"V{design.top}__verFiles.dat").read_text(errors="surrogateescape")
+    read = [(folder / path).resolve() for path in re.findall(r'^S .*"(.+)"$', listed, re.MULTILINE)]
     for file in folder.iterdir():
         if file.name != "simulator":
             file.unlink()
     return [*read, *design.sources, harness, *harness.parent.glob("*.h")]
+
+
+def _errors(output: str, folder: Path) -> str:
+    """Without the warnings ahead of them, and with the user's paths in place of our links."""
+    errors = output[max(output.find("%Error"), 0) :]
+    return excerpt(re.sub(r"\brtl\d+(?=/)", lambda link: str((folder / link[0]).resolve()), errors))

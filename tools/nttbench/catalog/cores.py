@@ -1,5 +1,6 @@
 """Cores: a core.toml, resolved for one of its variants. docs/own-core.md explains each key."""
 
+import fnmatch
 import functools
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,11 +56,11 @@ class CoreSection(Section):
     max_cycles: Annotated[int, Field(gt=0, le=MAX_CYCLES)] | None = None
     memory: str = "RAM"
     wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 1
-    min_wait_states: int = 0
+    min_wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 0
     memory_map: Literal["soc", "high"] = "soc"
     ram_bytes: Annotated[int, Field(gt=0, le=MAX_RAM_BYTES)] = MAX_RAM_BYTES
-    monitor_address: int = 0x8000_0000
-    uncached_offset: int = 0
+    monitor_address: Annotated[int, Field(ge=0, lt=1 << 32, multiple_of=1 << 12)] = 0x8000_0000
+    uncached_offset: Annotated[int, Field(ge=-(1 << 31), lt=1 << 31, multiple_of=8)] = 0
     variants: dict[str, Toml] = Field(default_factory=dict)
 
 
@@ -123,7 +124,28 @@ def _load(path: Path) -> list[Core]:
         if not isinstance(variants, dict) or not all(isinstance(v, dict) for v in variants.values()):
             raise UsageError("`variants` must hold one table for each variant")
         specs = {name: parse(CoreSection, overlay(table, own) | {"variants": {}}) for name, own in variants.items()}
-        return [
-            Core(name, Isa.parse(spec.isa), folder, spec).with_wait_states(spec.wait_states)
-            for name, spec in specs.items()
-        ]
+        return [_core(name, folder, spec) for name, spec in specs.items()]
+
+
+def _core(name: str, folder: Path, spec: CoreSection) -> Core:
+    core = Core(name, Isa.parse(spec.isa), folder, spec).with_wait_states(spec.wait_states)
+    if core.has_rtl and not (spec.sources or spec.package):
+        raise UsageError("`sources` must name the wrapper and the core's RTL (docs/own-core.md)")
+    find_rtl(folder, spec.sources)
+    for path in spec.include:
+        if not (folder / path).is_dir():
+            raise UsageError(f"no include folder {folder / path}")
+    return core
+
+
+def find_rtl(folder: Path, patterns: list[str]) -> list[Path]:
+    """The files in the order of their patterns, each of which must match. Only a file's name may have wildcards."""
+    files: list[Path] = []
+    for pattern in patterns:
+        path = folder / pattern
+        matches = (file for file in path.parent.glob("*") if fnmatch.fnmatchcase(file.name, path.name))
+        found = [path] if path.is_file() else sorted(filter(Path.is_file, matches))
+        if not found:
+            raise UsageError(f"no RTL file {path}")
+        files += found
+    return list(dict.fromkeys(files))

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from nttbench.catalog.cores import Core
-from nttbench.errors import UsageError
+from nttbench.catalog.cores import Core, find_rtl
 from nttbench.files import digest, file_digest
 from nttbench.toolchain.needs import Need, python_package
 
 WRAPPER = "nttbench_core"
+_RTL_SUFFIXES = (".v", ".sv", ".vh", ".svh")
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ def core_needs(core: Core) -> list[Need]:
 def core_design(core: Core) -> Design:
     """The core in its wrapper. The SoC takes the wrapper's parameters from CORE_PARAMETERS."""
     spec = core.spec
-    sources = _files(core.folder, spec.sources)
+    sources = find_rtl(core.folder, spec.sources)
     include = [core.folder / path for path in spec.include]
     if spec.package:
         home = core_needs(core)[0].path()
-        sources += _files(home, spec.package.sources)
+        sources += find_rtl(home, spec.package.sources)
         include += [home / path for path in spec.package.include]
     # Verilator applies a .vlt file only to the sources after it.
     sources.sort(key=lambda path: path.suffix != ".vlt")
@@ -49,17 +49,12 @@ def core_design(core: Core) -> Design:
 
 
 def describe_rtl(core: Core) -> str:
-    """For a result: the package and its version, and a hash of the core's sources and the wrapper."""
+    """For a result: the package and its version, and a hash of the core's sources and the wrapper.
+
+    The hash takes in the RTL beside the manifest and in the include folders, which tools find unasked.
+    """
+    design = core_design(core)
+    beside = [path for home in (core.folder, *design.include) for path in sorted(home.glob("*"))]
+    files = dict.fromkeys([*design.sources, *(path for path in beside if path.suffix in _RTL_SUFFIXES)])
     package = "".join(f"{need.name} {need.version()}, " for need in core_needs(core))
-    return f"{package}sources {digest([file_digest(path) for path in core_design(core).sources])[:12]}"
-
-
-def _files(folder: Path, patterns: list[str]) -> list[Path]:
-    files: list[Path] = []
-    for pattern in patterns:
-        path = folder / pattern
-        found = [path] if path.is_file() else sorted(path.parent.glob(path.name))
-        if not found:
-            raise UsageError(f"no RTL file {path}")
-        files += found
-    return list(dict.fromkeys(files))
+    return f"{package}sources {digest([file_digest(path) for path in files])[:12]}"
