@@ -57,6 +57,11 @@ def test_the_totals_are_those_of_the_measurement(core):
     assert edges(result)["[driver]", "ntt"] == (1, measured.cycles - own_cycles(result)["[driver]"])
 
 
+def test_generated_assembly_has_its_source_lines():
+    _call, *kernel = profile(job(kernel="ml-kem/fast", edges="basic")).costs
+    assert all(cost.place.source.text for cost in kernel)
+
+
 def test_totals_that_are_not_the_measurement_s_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(profiling, "measure", lambda job, _: measure(job).model_copy(update={"cycles": 1}))
     with pytest.raises(Refusal, match="the profile adds up to"):

@@ -64,6 +64,7 @@ def _command(job: Job, compiler: Compiler, source: Path, output: str, folder: Pa
     target = compiler.target_flags(job.march)
     flags = code_flags(job, compiler)[len(target) :]
     flags += ["-g", f"-ffile-prefix-map={folder}=.", f"-fmacro-prefix-map={source.parent}=."]
+    flags += [f"-fdebug-prefix-map={folder}=."]  # GCC 12 hands only this one on to its assembler.
     flags += ["-I.", *(f"-I{path}" for path in job.kernel.include)]
     if compiler.is_clang and source.suffix == ".c":
         return [compiler.cc, *target, *compiler.libc_header_flags(), *flags, "-gdwarf-4"]
