@@ -3,6 +3,8 @@
 import functools
 import os
 import re
+import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +25,7 @@ _LENIENT = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "--timescale", "1ns/1ps"]
 # The -O level goes ahead of a core's own -CFLAGS, rather than into OPT_FAST, so that a large core can lower it.
 _COMPILER = ["-CFLAGS", "-std=c++17 -O3"]
 _LEVELS = ["OPT_FAST=", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
+_RUNTIME = ["verilated.o", "verilated_dpi.o", "verilated_threads.o"]
 _failed: dict[str, Refusal] = {}
 
 
@@ -44,8 +47,7 @@ def build_simulator(core: Core, waves: WaveFormat | None = None) -> Path:
 
 def verilate(name: str, design: Design, harness: Path, flags: list[str]) -> Path:
     """The program that `harness` makes of `design`, built once."""
-    tools = [program_stamp(need.path()) for need in (needs.VERILATOR, needs.CXX)]
-    recipe = digest(design, harness, flags, tools, verilator_version(), code_digest("backends/verilate"))
+    recipe = digest(design, harness, flags, _toolchain(), code_digest("backends/verilate"))
     folder_name = "simulators/" + "".join(c if c.isalnum() else "-" for c in name)
     build = functools.partial(_build, recipe, design, harness, flags)
     return build_once(folder_name, recipe, build, ["simulator"]) / "simulator"
@@ -70,20 +72,28 @@ def verilator_arguments(design: Design, folder: Path) -> list[str]:
     ]
 
 
+def _toolchain() -> list[str]:
+    return [*(program_stamp(need.path()) for need in (needs.VERILATOR, needs.CXX)), verilator_version()]
+
+
 def _build(recipe: str, design: Design, harness: Path, flags: list[str], folder: Path) -> list[Path]:
     """A build that failed is not tried again for each further job of the same run."""
     if recipe in _failed:
         raise _failed[recipe]
-    (folder / "harness").symlink_to(harness.parent)
-    arguments = [*_FAST, *_LENIENT, *flags, *verilator_arguments(design, folder), f"harness/{harness.name}"]
-    # verilated.mk refuses to run if CURDIR has a space, though it uses only relative paths.
-    make = [f"-j{os.cpu_count()}", "-f", f"V{design.top}.mk", "CURDIR=.", *_LEVELS]
-    verilator = ["--cc", "--exe", "--no-MMD", "--Mdir", ".", "-o", "simulator", *_COMPILER, *arguments]
-    for program, words in ((needs.VERILATOR, verilator), (needs.MAKE, make)):
+
+    def step(program: Need, *words: str) -> None:
         done = run([program.path(), *words], cwd=folder)
         if done.returncode:
             _failed[recipe] = Refusal("simulator", f"the simulator does not build{_errors(done.stderr, folder)}")
             raise _failed[recipe]
+
+    (folder / "harness").symlink_to(harness.parent)
+    arguments = [*_COMPILER, *_FAST, *_LENIENT, *flags, *verilator_arguments(design, folder), f"harness/{harness.name}"]
+    step(needs.VERILATOR, "--cc", "--exe", "--no-MMD", "--Mdir", ".", "-o", "simulator", *arguments)
+    # verilated.mk refuses to run if CURDIR has a space, though it uses only relative paths.
+    make = functools.partial(step, needs.MAKE, f"-j{os.cpu_count()}", "-f", f"V{design.top}.mk", "CURDIR=.", *_LEVELS)
+    _add_runtime(folder, flags, make)
+    make()
     # Verilator's depfile does not escape spaces. This list of the files that it read quotes them.
     listed = (folder / f"V{design.top}__verFiles.dat").read_text(errors="surrogateescape")
     read = [(folder / path).resolve() for path in re.findall(r'^S .*"(.+)"$', listed, re.MULTILINE)]
@@ -91,6 +101,21 @@ def _build(recipe: str, design: Design, harness: Path, flags: list[str], folder:
         if file.name != "simulator":
             file.unlink()
     return [*read, *design.sources, harness, *harness.parent.glob("*.h")]
+
+
+def _add_runtime(folder: Path, flags: list[str], make: Callable[..., None]) -> None:
+    """Verilator's own library takes longer to compile than a small core, so all simulators share one build of it."""
+
+    def compile_into(shared: Path) -> list[Path]:
+        make(*_RUNTIME)
+        for name in _RUNTIME:
+            (folder / name).rename(shared / name)
+        return []
+
+    recipe = digest(_toolchain(), _COMPILER, _LEVELS, [flag for flag in flags if "VL_" in flag])  # its options
+    built = build_once("simulators/runtime", recipe, compile_into, _RUNTIME)
+    for name in _RUNTIME:
+        shutil.copyfile(built / name, folder / name)
 
 
 def _errors(output: str, folder: Path) -> str:
