@@ -47,9 +47,13 @@ def macro(signature: str, comment: str, body: str, hidden_cycles: int = 0) -> Ma
     return Macro(str(head.op), head.operands, comment, parse(body), hidden_cycles)
 
 
+def wrapped(text: str) -> list[str]:
+    return [row for paragraph in text.splitlines() for row in textwrap.wrap(paragraph, 110)]
+
+
 def note(text: str) -> list[Line]:
     """A comment on lines of its own."""
-    return [Line("", (), row) for row in textwrap.wrap(text, 100)]
+    return [Line("", (), row) for row in wrapped(text)]
 
 
 def expand(lines: Iterable[Line]) -> Iterator[Line]:
@@ -96,11 +100,6 @@ def _render(line: Line) -> str:
     return f"{code:<43} // {line.comment}" if line.comment else code
 
 
-def definition(macro: Macro) -> str:
-    comment = textwrap.fill(macro.comment, 110, initial_indent="// ", subsequent_indent="// ")
-    return f"{comment}\n.macro {macro.name} {', '.join(macro.parameters)}\n{render(macro.body)}.endm\n"
-
-
 @dataclass(frozen=True)
 class Table:
     """Read-only data, with `columns` entries of `bits` bits on a line."""
@@ -118,7 +117,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Function:
-    """A whole function, with its twiddle tables. Only a `public` one follows the calling convention for sure."""
+    """A whole function, with its twiddle tables. Only a `public` one is seen outside its file."""
 
     name: str
     comment: str

@@ -61,6 +61,7 @@ class Body:
         self._element, self._table, self._machine, self._q = element, table, arithmetic.machine, arithmetic.q
         self._own = {value: name for name, value in arithmetic.registers.items() if value is not None}
         self._known: dict[Hashable, Variable] = {}
+        self._meanings: dict[Word, str] = {}
         self._biases = [arithmetic.q]
 
     def comment(self, text: str) -> None:
@@ -114,7 +115,9 @@ class Body:
     def times(self, value: Value, w: int | Twiddle, form: int = 0, into: Value | None = None) -> Value:
         """Destroys the value. `form` picks one of the arithmetic's `times`."""
         if isinstance(w, int):
-            return self.apply(self.arithmetic.times_constant(w)[form], value, into=into)
+            operation = self.arithmetic.times_constant(w)[form]
+            self._meanings |= dict.fromkeys(operation.constants, f"for w = {w}")
+            return self.apply(operation, value, into=into)
         return self.apply(self.arithmetic.times[form], value, into=into, twiddle=self._twiddle(w))
 
     def form_for(self, target: Interval) -> int:
@@ -174,7 +177,7 @@ class Body:
         at_hand = (amount for bias in self._biases for amount in (bias, -bias) if amount in amounts)
         amount = next(at_hand, None) or self._middle(amounts)
         self._biases += [abs(amount)] * (abs(amount) not in self._biases)
-        comment = f"{'+' if amount > 0 else '-'} {abs(amount) // self._q}q".replace(" 1q", " q")
+        comment = f"{'+' if amount > 0 else '-'} {self._in_q(abs(amount))}"
         if self.arithmetic.limbs == 1 and fits_immediate(amount):
             self.steps.append(Step("addi", (*value.limbs, *value.limbs, str(amount)), comment))
         else:
@@ -188,6 +191,9 @@ class Body:
         nearest = amounts[:64] if amounts.start > 0 else amounts[-64:]
         return nearest[len(nearest) // 2]
 
+    def _in_q(self, multiple: int) -> str:
+        return "q" if multiple == self._q else f"{multiple // self._q}q"
+
     def _fresh(self, bound: Interval) -> Value:
         return Value(tuple(Variable() for _ in range(self.arithmetic.limbs)), bound)
 
@@ -197,9 +203,11 @@ class Body:
         return high
 
     def _constant(self, value: Word) -> Operand:
+        meaning = self._meanings.get(value, "")
         if isinstance(value, int):
+            meaning = meaning or (self._in_q(value) if value > 0 and value % self._q == 0 else "")
             value = bounds.centred(value, 1 << self._machine.xlen)
-        variable = Variable(lambda register: [load_constant(register, value)], "loop")
+        variable = Variable(lambda register: [load_constant(register, value, meaning)], "loop")
         return self._own.get(value) or self._known.setdefault(value, variable)
 
     def _twiddle(self, w: Twiddle) -> tuple[Variable, ...]:

@@ -57,9 +57,17 @@ def shifts(x: Interval, target: Interval, q: int) -> range:
 
 
 def in_units(x: Interval, q: int) -> str:
-    """Such as `[-3.5q, 4q]`, rounded outwards to hundredths."""
-    ends = (100 * x.low // q, -(-100 * x.high // q))
-    low, high = (
-        {0: "0", 100: "q", -100: "-q"}.get(end, f"{end / 100:.2f}".rstrip("0").rstrip(".") + "q") for end in ends
-    )
-    return f"[{low}, {high}{')' if 100 * x.high < ends[1] * q else ']'}"
+    """Such as `(-3.5q, 4q]`, rounded outwards to hundredths of q."""
+    low, high = 100 * x.low // q, -(-100 * x.high // q)
+    opening, closing = "[" if low * q == 100 * x.low else "(", "]" if high * q == 100 * x.high else ")"
+    return f"{opening}{_hundredths(low)}, {_hundredths(high)}{closing}"
+
+
+def exactly(x: Interval, q: int) -> str:
+    """In units of q where that needs no rounding."""
+    return in_units(x, q) if x.low % q in (0, 1) and -x.high % q in (0, 1) and q > 100 else str(x)
+
+
+def _hundredths(count: int) -> str:
+    digits = f"{'-' * (count < 0)}{abs(count) // 100}.{abs(count) % 100:02}".rstrip("0").rstrip(".")
+    return {"0": "0", "1": "q", "-1": "-q"}.get(digits, f"{digits}q")

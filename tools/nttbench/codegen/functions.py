@@ -37,11 +37,11 @@ def describe(contract: Contract) -> str:
         "pointwise": "Sets c to the product of the transforms a and b",
         "polymul": f"Sets c to a b mod X^{contract.ring.n} + 1, and overwrites a and b",
     }[contract.kind]
-    source, result = (bounds.in_units(interval, q) for interval in (contract.input, output_range(contract)))
+    source, result = (bounds.exactly(interval, q) for interval in (contract.input, output_range(contract)))
     scale = f", times {contract.scale} mod q" * (contract.scale != 1)
     return (
-        f"{action}{scale}. Input in {source}, in {contract.input_order} order; "
-        f"output in {result}, in {contract.output_order} order."
+        f"{action}{scale}.\nInput:  {source}, in {contract.input_order} order.\n"
+        f"Output: {result}, in {contract.output_order} order."
     )
 
 

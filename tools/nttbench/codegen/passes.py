@@ -88,7 +88,7 @@ class Pass:
     def code(self, table_name: str) -> tuple[list[Line], Table | None]:
         """Starts with ARRAY at the first coefficient and, but for the last pass, leaves it there."""
         row_stride, _, _ = self._strides()
-        lines, table = [Line(""), *note(self._description())], None
+        lines, table = [Line(""), *self._description()], None
         if self.inlined:
             for row in range(self.rows):
                 allocated = self._body(row)[1]
@@ -101,14 +101,15 @@ class Pass:
             table = twiddle_table(table_name, self.transform.arithmetic, body.columns, rows)
             lines += [Line("lla", (TABLE, table_name)), *allocated.lines["loop"]]
             lines += loop("1", self._row(allocated), self.rows, TABLE, table.size // self.rows, TABLE_END)
-        return lines + ([] if self.last else add_constant(ARRAY, ARRAY, -self.rows * row_stride)), table
+        rewind = [] if self.last or self.rows == 1 else add_constant(ARRAY, ARRAY, -self.rows * row_stride)
+        return lines + rewind, table
 
     def _row(self, allocated: Allocated) -> list[Line]:
         row_stride, _, group_stride = self._strides()
         iteration = schedule(allocated.lines["iteration"], self.transform.arithmetic)
         groups = loop("2", iteration, self.groups, ARRAY, group_stride, GROUPS_END)
         advanced = self.groups * group_stride if self.groups > 1 else 0
-        step = [] if self.last and self.rows == 1 else add_constant(ARRAY, ARRAY, row_stride - advanced)
+        step = add_constant(ARRAY, ARRAY, row_stride - advanced if self.rows > 1 else 0 if self.last else -advanced)
         return [*allocated.lines["row"], *groups, *step]
 
     def _strides(self) -> tuple[int, int, int]:
@@ -152,17 +153,18 @@ class Pass:
         return body, allocate(body.steps, free, transform.arithmetic.machine, repeats)
 
     def _pointers(self) -> dict[str, str]:
-        roles = {ARRAY: "the group"} | ({GROUPS_END: "the end of the row's groups"} if self.groups > 1 else {})
+        roles = {ARRAY: "group"} | ({GROUPS_END: "end of the row's groups"} if self.groups > 1 else {})
         if not self.inlined:
-            roles |= {TABLE: "the twiddles"} | ({TABLE_END: "their end"} if self.rows > 1 else {})
+            roles |= {TABLE: "row of twiddles"} | ({TABLE_END: "end of the twiddles"} if self.rows > 1 else {})
         return roles
 
-    def _description(self) -> str:
+    def _description(self) -> list[Line]:
         ring = self.transform.contract.ring
         distances = [ring.n >> (layer + 1) for layer in range(self.top, self.top + self.depth)]
+        listed = ", ".join(map(str, sorted(distances, reverse=not self.transform.inverse)))
         source, result = (bounds.in_units(interval, ring.q) for interval in (self.source, self.result))
-        return (
-            f"Distance {', '.join(map(str, sorted(distances, reverse=not self.transform.inverse)))}: "
-            f"from {source} to {result}. Rows of twiddles: {self.rows}; groups of {1 << self.depth} in each: "
-            f"{self.groups}. {'; '.join(f'{name} points at {role}' for name, role in self._pointers().items())}."
-        )
+        shape = f"{self.rows} x {self.groups} groups of {1 << self.depth}"
+        return [
+            *note(f"Distance {listed}: {shape}, from {source} to {result}."),
+            *note(f"Pointers: {', '.join(f'{name} {role}' for name, role in self._pointers().items())}."),
+        ]

@@ -71,7 +71,7 @@ class DoubleWord(Arithmetic):
         accepts = Interval(0, (1 << 63) - 1 if by_words else q - 1)
         code = macro(
             "mulmod r0, r1, a0, a1, w0, w1",
-            f"r = a w / 2^{self._radix_bits} mod q, in [0, q), for a in {bounds.in_units(accepts, q)}.",
+            f"r = a w / 2^{self._radix_bits} mod q, in [0, q), for a in {bounds.exactly(accepts, q)}.",
             r"mv X0, \a0; mv X1, \a1; mv Y0, \w0; mv Y1, \w1; call multiply_pairs; mv \r0, S0; mv \r1, S1",
             machine.cycles(self.subroutines[0].lines),
         )
