@@ -1,1 +1,23 @@
-# Bitstreams, boards and area.
+# Bitstreams, boards and area (docs/fpga.md).
+
+BITSTREAM = $(CORES) $(call path,--board,$(BOARD)) $(call one,--wait-states,$(WAIT_STATES))
+NEED_BOARD = $(if $(BOARD),,$(error name a board, as in: make $@ CORE=picorv32-im BOARD=icebreaker))
+SETUP_BOARD = $(NEED_BOARD)$(NTTBENCH) setup $(CORES) $(call path,--board,$(BOARD)) --for $@
+
+.PHONY: bitstream flash emulate synth
+
+bitstream: $(READY)
+	$(SETUP_BOARD)
+	$(NTTBENCH) bitstream $(BITSTREAM) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)
+
+flash: $(READY)
+	$(SETUP_BOARD)
+	$(NTTBENCH) flash $(BITSTREAM) $(call one,--seed,$(SEED)) $(ARGS)
+
+emulate: $(READY)
+	$(NEED_BOARD)$(NTTBENCH) setup $(CORES)
+	$(NTTBENCH) emulate $(BITSTREAM) $(ARGS)
+
+synth: $(READY)
+	$(NTTBENCH) setup $(CORES) --for synth
+	$(NTTBENCH) synth $(CORES) $(call each,--family,$(FAMILY)) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)

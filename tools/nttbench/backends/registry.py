@@ -1,19 +1,24 @@
 """From a core to its back end, and to what that back end needs installed."""
 
 from nttbench.backends.backend import Backend
+from nttbench.backends.board import SerialBoard
 from nttbench.backends.chipyard import Chipyard
 from nttbench.backends.spike import Spike
 from nttbench.backends.verilate import rtl_needs
 from nttbench.backends.verilator import Verilator
+from nttbench.backends.virtual_board import VIRTUAL_PORT
 from nttbench.catalog.cores import Core
 from nttbench.toolchain import needs
 from nttbench.toolchain.needs import Need
+from nttbench.toolchain.rtl import core_needs
 
 SPIKE_NEEDS = [needs.SPIKE, needs.DTC]
 
 
 def backend_for(core: Core) -> Backend:
     """Builds the core's simulator first, if there is one to build."""
+    if core.board:
+        return SerialBoard(core)
     match core.spec.backend:
         case "verilator":
             return Verilator(core)
@@ -29,6 +34,8 @@ def edge_checker(core: Core) -> Backend | None:
 
 
 def required_needs(core: Core) -> list[Need]:
+    if core.board and core.port != VIRTUAL_PORT:
+        return core_needs(core)
     return {"verilator": rtl_needs(core), "spike": SPIKE_NEEDS}.get(core.spec.backend, [])
 
 
@@ -37,4 +44,4 @@ def helpful_needs(core: Core) -> list[Need]:
 
 
 def _checks_on_spike(core: Core) -> bool:
-    return core.spec.slow and core.spec.traps == "mtvec" and core.spec.counters != "soc"
+    return core.spec.slow and core.spec.traps == "mtvec" and core.spec.counters != "soc" and not core.board

@@ -1,9 +1,14 @@
 """The cores that a selection names, each on the simulator, memory or board that it asks for."""
 
+from dataclasses import replace
+
 from nttbench.backends.chipyard import on_simulators
+from nttbench.backends.virtual_board import VIRTUAL_PORT
 from nttbench.bench.selection import Selection
 from nttbench.catalog.cores import Core, find_cores
 from nttbench.errors import UsageError
+from nttbench.fpga.boards import find_board
+from nttbench.fpga.design import check_suits_board
 
 
 def select_cores(selection: Selection) -> list[Core]:
@@ -21,4 +26,26 @@ def select_cores(selection: Selection) -> list[Core]:
         raise UsageError(f"--wait-states does not apply to {cores[0].name}, whose memory is not ours to set")
     if (selection.boom_sim or selection.sim_arg) and not any(core.simulator for core in cores):
         raise UsageError("--boom-sim and --sim-arg apply only to --core boom")
-    return cores
+    return _on_board(cores, selection.board, selection.port) if selection.board or selection.port else cores
+
+
+def _on_board(cores: list[Core], board: str | None, port: str | None) -> list[Core]:
+    if not board:
+        raise UsageError("--port goes with --board, as in --board icebreaker")
+    find_board(board)
+    if not port:
+        raise UsageError(f"--board needs --port: a serial port such as /dev/ttyUSB0, or {VIRTUAL_PORT}")
+    for core in cores:
+        check_suits_board(core)
+    if len(cores) > 1 and port != VIRTUAL_PORT:
+        raise UsageError("a bitstream holds one core with one number of wait states, so name only one")
+    return [replace(core, board=board, port=port) for core in cores]
+
+
+def one_core(name: str, wait_states: int | None) -> Core:
+    """For a bitstream."""
+    core, *others = find_cores(name)
+    if others:
+        names = ", ".join(variant.name for variant in (core, *others))
+        raise UsageError(f"a bitstream holds one core, and {name} has several: {names}")
+    return core if wait_states is None else core.with_wait_states(wait_states)

@@ -1,0 +1,103 @@
+// All that a board's top level holds: the SoC, its RAM, and the loader on a serial line.
+// The macros come from board.toml and core.toml, through tools/nttbench/fpga/design.py.
+`default_nettype none
+
+module board_system (
+    input  wire i_clk,
+    input  wire i_rx,
+    output wire o_tx,
+    // For LEDs: the loader has started; the core is out of reset.
+    output wire o_ready,
+    output reg  o_running
+);
+  localparam integer Words = `BOARD_RAM_BYTES / 4, WordBits = $clog2(Words);
+
+  // Reset lasts for the first 128 cycles after configuration.
+  reg [7:0] age = 0;
+  wire rst = !age[7];
+  always @(posedge i_clk) if (rst) age <= age + 1;
+  assign o_ready = !rst;
+
+  wire start, rx_valid, working, replying, tx_valid, tx_ready;
+  wire [7:0] rx_byte, tx_byte;
+  wire run, halted, trap, retire, soc_enable;
+  wire [27:0] soc_word;
+  /* verilator lint_off UNUSED */
+  wire [21:0] loader_word;
+  /* verilator lint_on UNUSED */
+  wire [31:0] retire_pc, soc_wdata, loader_wdata, rdata;
+  wire [3:0] soc_wstrb, loader_wstrb;
+
+  always @(posedge i_clk) o_running <= run;
+
+  serial_link #(
+      .BIT_CYCLES(`BOARD_BIT_CYCLES)
+  ) link (
+      .i_clk     (i_clk),
+      .i_rst     (rst),
+      .i_rx      (i_rx),
+      .o_tx      (o_tx),
+      .o_start   (start),
+      .o_valid   (rx_valid),
+      .o_byte    (rx_byte),
+      .i_working (working),
+      .i_replying(replying),
+      .i_valid   (tx_valid),
+      .i_byte    (tx_byte),
+      .o_ready   (tx_ready)
+  );
+
+  loader #(
+      .IDENTITY(`BOARD_IDENTITY)
+  ) loader (
+      .i_clk       (i_clk),
+      .i_rst       (rst),
+      .i_start     (start),
+      .i_valid     (rx_valid),
+      .i_byte      (rx_byte),
+      .o_working   (working),
+      .o_replying  (replying),
+      .o_valid     (tx_valid),
+      .o_byte      (tx_byte),
+      .i_ready     (tx_ready),
+      .o_ram_word  (loader_word),
+      .o_ram_wdata (loader_wdata),
+      .o_ram_wstrb (loader_wstrb),
+      .i_ram_rdata (rdata),
+      .o_running   (run),
+      .i_halted    (halted),
+      .i_trap      (trap),
+      .i_retire    (retire),
+      .i_retire_pc (retire_pc),
+      .i_store     (soc_enable && soc_wstrb != 0),
+      .i_store_word(soc_word)
+  );
+
+  /* verilator lint_off PINMISSING */
+  soc #(`SOC_PARAMETERS) soc (
+      .i_clk       (i_clk),
+      .i_rst       (!o_running),
+      .o_ram_enable(soc_enable),
+      .o_ram_word  (soc_word),
+      .o_ram_wdata (soc_wdata),
+      .o_ram_wstrb (soc_wstrb),
+      .i_ram_rdata (rdata),
+      .o_retire    (retire),
+      .o_retire_pc (retire_pc),
+      .o_trap      (trap),
+      .o_halted    (halted)
+  );
+  /* verilator lint_on PINMISSING */
+
+  board_ram #(
+      .WORDS(Words)
+  ) ram (
+      .i_clk  (i_clk),
+      .i_word (o_running ? soc_word[WordBits-1:0] : loader_word[WordBits-1:0]),
+      .i_wdata(o_running ? soc_wdata : loader_wdata),
+      .i_wstrb(o_running ? soc_wstrb & {4{soc_enable}} : loader_wstrb),
+      .o_rdata(rdata)
+  );
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,150 @@
+"""Runs an image on an FPGA board, through the boot loader in its bitstream."""
+
+import threading
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from nttbench.backends.loader import Answer, Loader, Op, Status, connect
+from nttbench.backends.verilate import verilator_version
+from nttbench.backends.virtual_board import VIRTUAL_PORT, build_virtual_board, switched_on
+from nttbench.catalog.cores import MAX_CYCLES, Core
+from nttbench.errors import Refusal
+from nttbench.fpga.boards import find_board
+from nttbench.fpga.design import identity
+from nttbench.image.block import Platform, filled_block, read_reply
+from nttbench.image.elf import read_elf
+from nttbench.records import Image, Job, Request, Run, Span, Stop
+from nttbench.toolchain.rtl import describe_rtl
+
+_turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+_unanswered: dict[str, Refusal] = {}
+
+
+class SerialBoard:
+    """Keeps no state between runs: what the board holds is found out by checksum."""
+
+    counts_cycles = True
+    cache_key = None
+
+    def __init__(self, core: Core) -> None:
+        self._core, self._board, self._port = core, find_board(str(core.board)), str(core.port)
+        self._identity = identity(core, self._board)
+        self._virtual = build_virtual_board(core, self._board) if self._port == VIRTUAL_PORT else None
+        self._simulated = False
+        self.name = f"{core.name} on {self._board.name}"
+
+    @property
+    def setup(self) -> dict[str, object]:
+        spec = self._core.spec
+        return {
+            "rtl": describe_rtl(self._core),
+            "parameters": spec.parameters | spec.defines,
+            "memory": spec.memory,
+            "wait_states": spec.wait_states,
+            "simulator": verilator_version() if self._simulated else None,
+            "board": "virtual " * self._simulated + self._board.name,
+            "clock_mhz": self._board.clock_mhz,
+        }
+
+    def run(self, job: Job, image: Image, request: Request) -> Run:
+        spec, capacity = self._core.spec, self._board.spec.ram_bytes
+        if len(image.ram) > capacity:
+            raise Refusal(
+                "too-large", f"the image takes {len(image.ram):,} bytes, and {self._board.name} has {capacity:,}"
+            )
+        memory = bytearray(read_elf(image.elf).memory)
+        block = filled_block(job, image, request, Platform(spec.monitor_address, spec.uncached_offset))
+        memory[image.block.start - image.ram.start : image.block.end - image.ram.start] = block
+        # The watchdog also covers the driver. It stops short of the wrap that would falsify the counters.
+        driver = (1_000_000 + 100 * len(image.ram)) * (1 + spec.wait_states)
+        limit = min(request.calls * request.max_cycles + driver, MAX_CYCLES)
+        with self._loader() as loader:
+            run = _Visit(loader, image, bytes(memory)).run(limit)
+        if run.stop.reason == "halt" and _longest_call(run.record) > request.max_cycles:
+            return Run(Stop("limit"), b"")
+        return run
+
+    @contextmanager
+    def _loader(self) -> Iterator[Loader]:
+        """A real board takes one job at a time. Each run gets a virtual board of its own."""
+        with ExitStack() as stack:
+            port = self._port
+            if self._virtual:
+                port = stack.enter_context(switched_on(self._virtual, self._board)).port
+            stack.enter_context(_turns[port])
+            if port in _unanswered:
+                raise _unanswered[port]
+            loader = stack.enter_context(connect(port, self._board.spec.baud))
+            try:
+                greeting = loader.ask(Op.READ, 0, 0)
+            except Refusal as refusal:
+                if refusal.cause == "board" and not self._virtual:
+                    _unanswered[port] = refusal  # Spares each further job the wait.
+                raise
+            self._check_bitstream(greeting)
+            self._simulated = greeting.simulated
+            yield loader
+
+    def _check_bitstream(self, greeting: Answer) -> None:
+        held, wanted = greeting.identity, self._identity
+        if held != wanted:
+            other = f"not of {wanted.label}" if held.label != wanted.label else "but with other RTL or wait states"
+            raise Refusal(
+                "bitstream",
+                f"{self._port} holds a bitstream of {held.label}, {other}\n  load the right one with `nttbench flash`",
+            )
+
+
+class _Visit:
+    """One run. Code and tables are uploaded only if the board does not hold them, and must outlast the run."""
+
+    def __init__(self, loader: Loader, image: Image, memory: bytes) -> None:
+        self._loader, self._image, self._memory = loader, image, memory
+        self._fixed = Span(image.stack.end, image.statics.start)
+
+    def run(self, limit: int) -> Run:
+        ram = self._image.ram
+        for span in (Span(ram.start, self._fixed.start), self._fixed, Span(self._fixed.end, ram.end)):
+            if not self._holds(span):
+                self._upload(span)
+        stop = self._stop(self._loader.ask(Op.RUN, len(ram), limit))
+        if stop.reason != "halt":
+            return Run(stop, b"")
+        if not self._holds(self._fixed):
+            pairs = enumerate(zip(self._read(self._fixed), self._part(self._fixed), strict=True), self._fixed.start)
+            return Run(Stop("stray-write", None, next((at for at, (a, b) in pairs if a != b), 0)), b"")
+        return Run(stop, self._read(self._image.record))
+
+    def _upload(self, span: Span) -> None:
+        self._ask(Op.WRITE, span, self._part(span))
+        if not self._holds(span):
+            raise Refusal("board", "the board's RAM does not keep what was uploaded")
+
+    def _holds(self, span: Span) -> bool:
+        return self._ask(Op.SUM, span).value == zlib.crc32(self._part(span))
+
+    def _read(self, span: Span) -> bytes:
+        return self._ask(Op.READ, span).data
+
+    def _ask(self, op: Op, span: Span, data: bytes = b"") -> Answer:
+        return self._loader.ask(op, span.start - self._image.ram.start, len(span), data)
+
+    def _part(self, span: Span) -> bytes:
+        return self._memory[span.start - self._image.ram.start : span.end - self._image.ram.start]
+
+    def _stop(self, answer: Answer) -> Stop:
+        pc = answer.value
+        return {
+            Status.DONE: Stop(),
+            Status.TRAPPED: Stop("trap", pc),
+            Status.OUT_OF_TIME: Stop("limit" if pc else "silent", pc),
+            Status.STRAY_WRITE: Stop("stray-write", None, self._image.ram.start + answer.address),
+            Status.STRAY_JUMP: Stop("bad-address", pc, answer.address),
+        }[answer.status]
+
+
+def _longest_call(record: bytes) -> int:
+    reply = read_reply(record)
+    return max(reply.cycles, reply.cold_cycles) - reply.empty_cycles

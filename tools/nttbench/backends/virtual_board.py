@@ -1,0 +1,51 @@
+"""A board's top level in Verilator, with its UART pins on a pseudo-terminal."""
+
+import os
+import pty
+import subprocess
+import tty
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from nttbench.backends.verilate import verilate
+from nttbench.catalog.cores import Core
+from nttbench.files import shipped
+from nttbench.fpga.boards import Board
+from nttbench.fpga.design import board_design
+from nttbench.toolchain.rtl import Design
+
+VIRTUAL_PORT = "virtual"
+_QUIET_CYCLES = 3 << 15  # A loader that works sends a dot every 2^16.
+
+
+@dataclass(frozen=True)
+class VirtualBoard:
+    port: str
+    process: subprocess.Popen[bytes]
+
+
+def build_virtual_board(core: Core, board: Board, design: Design | None = None) -> Path:
+    """`design` stands in for the board's RTL: a netlist of it, say."""
+    design = design or board_design(core, board)
+    harness = shipped("sim", "board", "main.cpp")
+    return verilate(f"{core.name} on {board.name}", design, harness, core.spec.verilator_flags)
+
+
+@contextmanager
+def switched_on(program: Path, board: Board) -> Iterator[VirtualBoard]:
+    """If nttbench is killed, the terminal hangs up, and that ends the simulator too."""
+    oscillator = board.spec.oscillator_mhz
+    ticks = (board.bit_length(oscillator), round(_QUIET_CYCLES * oscillator / board.clock_mhz))
+    master, slave = pty.openpty()
+    with os.fdopen(slave, "rb"):
+        with os.fdopen(master, "rb"):
+            tty.setraw(slave)
+            port = os.ttyname(slave)
+            process = subprocess.Popen([program, *map(str, ticks)], stdin=master, stdout=subprocess.DEVNULL)
+        with process:
+            try:
+                yield VirtualBoard(port, process)
+            finally:
+                process.kill()

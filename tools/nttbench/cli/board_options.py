@@ -1,0 +1,12 @@
+"""The options that name one bitstream, shared by the commands that make, load or emulate it."""
+
+from typing import Annotated
+
+from typer import Option
+
+BoardName = Annotated[str, Option("--board", metavar="NAME", help="icebreaker, ulx3s, arty-a7, a variant or a folder.")]
+CoreName = Annotated[
+    str, Option("--core", metavar="NAME", help="A core of `nttbench list`, or the folder of your own.")
+]
+WaitStates = Annotated[int | None, Option(metavar="N", help="Of the board's RAM; 1 by default.")]
+Seed = Annotated[int, Option(min=0, max=(1 << 31) - 1, metavar="N", help="For nextpnr's placement.")]

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from nttbench.bench.select_cores import one_core
+from nttbench.cli.board_options import BoardName, CoreName, Seed, WaitStates
+from nttbench.cli.console import say
+from nttbench.cli.options import BuildDir, writable
+from nttbench.files import write_atomically
+from nttbench.fpga.bitstream import build_bitstream
+from nttbench.fpga.boards import find_board
+from nttbench.fpga.flow import DEFAULT_SEED
+
+
+def command(
+    board: BoardName,
+    core: CoreName,
+    out: Annotated[Path | None, Option(callback=writable, metavar="FILE", help="Copy the bitstream here.")] = None,
+    wait_states: WaitStates = None,
+    seed: Seed = DEFAULT_SEED,
+    build_dir: BuildDir = None,
+) -> None:
+    """Build a board's bitstream, and print its path. It runs every kernel."""
+    bitstream = build_bitstream(one_core(core, wait_states), find_board(board), say, seed)
+    if placement := bitstream.placement:
+        for usage in placement.summary:
+            say(f"uses {usage}")
+        for clock in placement.clocks:
+            say(f"the clock {clock.name} runs at {clock.needed_mhz:.0f} MHz, and could reach {clock.reached_mhz:.1f}")
+    if out:
+        write_atomically(out, bitstream.file.read_bytes())
+    print(out or bitstream.file)

@@ -1,0 +1,91 @@
+"""The area and clock rate of a design by itself, with no SoC and no pins."""
+
+import fnmatch
+import json
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from nttbench.catalog.cores import Core
+from nttbench.errors import UsageError
+from nttbench.fpga import flow
+from nttbench.fpga.boards import FamilyName
+from nttbench.fpga.families import FAMILIES
+from nttbench.fpga.flow import DEFAULT_SEED, Say
+from nttbench.fpga.sources import Bundle, synthesisable
+from nttbench.fpga.tools import YOSYS
+from nttbench.results import Synthesis
+from nttbench.toolchain.needs import Need
+from nttbench.toolchain.rtl import core_design, describe_rtl
+
+_CLOCK = "i_clk"
+# Only the harness uses the retirement port, so the logic behind it is not the core's.
+_OBSERVERS = ("o_retire*", "o_trap")
+
+
+def area_needs(families: Iterable[FamilyName]) -> list[Need]:
+    return [YOSYS, *(router.nextpnr for name in families if (router := FAMILIES[name].router))]
+
+
+def bare_core(core: Core) -> Bundle:
+    if not core.has_rtl:
+        raise UsageError(f"{core.name} has no RTL here, so it cannot be synthesised")
+    return synthesisable(core.name, core_design(core))
+
+
+def core_area(core: Core, family: FamilyName, say: Say, seed: int = DEFAULT_SEED) -> Synthesis:
+    about = {"rtl": describe_rtl(core), "parameters": core.spec.parameters | core.spec.defines}
+    return area(core.name, bare_core(core), family, say, seed).model_copy(update=about)
+
+
+def area(name: str, sources: Bundle, family_name: FamilyName, say: Say, seed: int = DEFAULT_SEED) -> Synthesis:
+    """Of any design whose clock is i_clk. Its other ports are cut off after synthesis, as no package has
+    pins for them all; so the clock rate is that of the paths from register to register."""
+    family, top, title = FAMILIES[family_name], sources.top, f"{name} for {family_name}"
+    before = [f"delete -output {top}/w:{port}" for port in _OBSERVERS]
+    after = [f"delete -port {top}/x:* {top}/w:{_CLOCK} %d"]
+    netlist = flow.synthesise(title, sources, family, say, before, after)
+    cells = count_cells(netlist, top)
+    counted = Synthesis(
+        core=name,
+        family=family_name,
+        luts=_total(cells, family.luts),
+        flip_flops=_total(cells, family.flip_flops),
+        dsps=_total(cells, family.dsps),
+        block_rams=_total(cells, family.block_rams),
+        block_ram_bytes=family.block_ram_bytes,
+        estimate=True,
+        tools=YOSYS.version(),
+    )
+    if not (router := family.router):
+        return counted
+    options = flow.device_options(router.device, router.package, seed)
+    placement = flow.place_and_route(title, netlist, router, options, say)
+    if placement.lacking:
+        say(f"{title} does not fit the {router.device}: it needs {' and '.join(map(str, placement.lacking))}")
+    placed = {
+        "device": router.device,
+        "fmax_mhz": min((round(clock.reached_mhz, 2) for clock in placement.clocks), default=None),
+        "fits": not placement.lacking,
+        "estimate": bool(placement.lacking),
+        "tools": f"{counted.tools}, {router.nextpnr.version()}",
+        "seed": seed,
+    }
+    return counted.model_copy(update=placed)
+
+
+def count_cells(netlist: Path, top: str) -> Counter[str]:
+    modules = json.loads(netlist.read_bytes())["modules"]
+
+    def inside(module: str) -> Counter[str]:
+        cells: Counter[str] = Counter()
+        for kind in (cell["type"] for cell in modules[module]["cells"].values()):
+            kept_apart = kind in modules and not {"blackbox", "whitebox"} & modules[kind]["attributes"].keys()
+            cells.update(inside(kind) if kept_apart else [kind])
+        return cells
+
+    return inside(top)
+
+
+def _total(cells: Counter[str], weights: dict[str, int]) -> int:
+    return sum(weight * cells[kind] for pattern, weight in weights.items() for kind in fnmatch.filter(cells, pattern))

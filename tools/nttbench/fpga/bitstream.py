@@ -1,0 +1,109 @@
+"""From a core and a board to a bitstream that fits and meets timing, and from there into the board."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from nttbench.cache import build_once
+from nttbench.catalog.cores import Core
+from nttbench.errors import NttbenchError
+from nttbench.files import digest, file_digest, program_stamp, read_text
+from nttbench.fpga import flow
+from nttbench.fpga.boards import Board
+from nttbench.fpga.design import board_design
+from nttbench.fpga.families import FAMILIES, Router
+from nttbench.fpga.flow import DEFAULT_SEED, Placement, Say
+from nttbench.fpga.sources import Bundle, synthesisable
+from nttbench.fpga.tools import PROGRAMMER, VIVADO, YOSYS
+from nttbench.toolchain import needs
+from nttbench.toolchain.needs import Need
+
+
+@dataclass(frozen=True)
+class Bitstream:
+    """Vivado's has no `placement`: its reports lie beside the file."""
+
+    file: Path
+    placement: Placement | None = None
+
+
+def bitstream_needs(board: Board) -> list[Need]:
+    router = FAMILIES[board.spec.family].router
+    return [YOSYS, router.nextpnr, router.packer] if router else [VIVADO]
+
+
+def build_bitstream(core: Core, board: Board, say: Say, seed: int = DEFAULT_SEED) -> Bitstream:
+    name, router = f"{core.name} on {board.name}", FAMILIES[board.spec.family].router
+    sources = synthesisable(core.name, board_design(core, board))
+    needs.require(bitstream_needs(board))
+    if not router:
+        return Bitstream(_with_vivado(name, sources, board, say))
+    options = [*flow.device_options(board.spec.device, board.spec.package, seed), f"--freq={board.clock_mhz}"]
+    netlist = board_netlist(core, board, say)
+    placement = flow.place_and_route(name, netlist, router, options, say, board.folder / board.spec.pins)
+    check_placement(name, placement)
+    return Bitstream(_pack(name, placement, router), placement)
+
+
+def board_netlist(core: Core, board: Board, say: Say) -> Path:
+    sources = synthesisable(core.name, board_design(core, board))
+    return flow.synthesise(f"{core.name} on {board.name}", sources, FAMILIES[board.spec.family], say)
+
+
+def check_placement(name: str, placement: Placement) -> None:
+    if placement.lacking:
+        raise NttbenchError(
+            f"{name} does not fit: it needs {' and '.join(map(str, placement.lacking))}\n"
+            "  choose a smaller core or a larger board, or lower `ram_bytes` in board.toml"
+        )
+    for clock in placement.clocks:
+        if clock.reached_mhz < clock.needed_mhz:
+            raise NttbenchError(
+                f"{name} misses timing: the clock {clock.name} reaches {clock.reached_mhz:.2f} MHz, "
+                f"and must run at {clock.needed_mhz:.2f} MHz\n"
+                f"  try another --seed, or a slower clock; the critical path is in {placement.folder}/nextpnr.log"
+            )
+
+
+def flash(bitstream: Path, board: Board) -> None:
+    """openFPGALoader's progress and its own account of a failure go straight to the user."""
+    command: list[str | Path] = [PROGRAMMER.path(), *board.spec.programmer, bitstream]
+    if status := subprocess.run(command, stdout=sys.stderr, check=False).returncode:
+        raise NttbenchError(
+            f"openFPGALoader could not load {board.name}, and ended with status {status}\n"
+            "  check that the board is plugged in, and that you may use its USB device (openFPGALoader's udev rules)"
+        )
+
+
+def _pack(name: str, placement: Placement, router: Router) -> Path:
+    routed, output = placement.folder / flow.ROUTED, f"bitstream{router.suffix}"
+
+    def build(folder: Path) -> list[Path]:
+        copy = Path(shutil.copy(routed, folder))
+        flow.call(router.packer, [copy.name, output], folder, f"{router.packer.name} cannot pack {name}")
+        copy.unlink()
+        return []
+
+    recipe = digest(file_digest(routed), program_stamp(router.packer.path()))
+    return build_once(flow.folder_name("bitstreams", name), recipe, build, [output]) / output
+
+
+def _with_vivado(name: str, sources: Bundle, board: Board, say: Say) -> Path:
+    spec, output = board.spec, "bitstream.bit"
+    texts = {"vivado.tcl": read_text(board.folder / str(spec.script)), "pins.xdc": read_text(board.folder / spec.pins)}
+    arguments = ["-mode", "batch", "-notrace", "-source", "vivado.tcl", "-tclargs", spec.device, "pins.xdc"]
+
+    def build(folder: Path) -> list[Path]:
+        say(f"{name}: running Vivado")
+        sources.write(folder)
+        for file, text in texts.items():
+            (folder / file).write_text(text)
+        flow.call(VIVADO, arguments, folder, f"Vivado cannot build {name}")
+        if not (folder / output).is_file():
+            raise NttbenchError(f"Vivado ended without an error, but {spec.script} wrote no {output}")
+        return []
+
+    recipe = digest(sources.key, texts, arguments, program_stamp(VIVADO.path()))
+    return build_once(flow.folder_name("bitstreams", name), recipe, build, [output]) / output

@@ -1,0 +1,101 @@
+"""Boards: a board.toml, or one of its variants. docs/fpga.md explains each key."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from nttbench.catalog.manifest import RelativePath, Section, Toml, inside, overlay, parse, read_toml
+from nttbench.errors import UsageError, unknown_name
+from nttbench.files import shipped
+
+MANIFEST = "board.toml"
+MAX_RAM_BYTES = 8 << 20  # The loader's addresses have 24 bits, and one of them is the end of the RAM.
+_LEAST_BIT_CYCLES = 8  # With fewer, the receiver cannot find the middle of a bit.
+
+FamilyName = Literal["xc7", "ice40", "ecp5"]
+Megahertz = Annotated[float, Field(gt=0, le=2000)]
+
+
+class BoardSection(Section):
+    description: str = ""
+    family: FamilyName
+    device: str
+    package: str | None = None
+    sources: list[RelativePath] = Field(default_factory=lambda: ["board_top.v"])
+    pins: RelativePath
+    script: RelativePath | None = None
+    oscillator_mhz: Megahertz
+    clock_mhz: Megahertz | None = None
+    baud: Annotated[int, Field(gt=0)] = 1_000_000
+    ram_bytes: Annotated[int, Field(gt=0, le=MAX_RAM_BYTES, multiple_of=1024)] = 128 << 10
+    programmer: list[str] = Field(default_factory=list)
+    variants: dict[str, Toml] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    folder: Path
+    spec: BoardSection
+
+    @property
+    def clock_mhz(self) -> float:
+        return self.spec.clock_mhz or self.spec.oscillator_mhz
+
+    def bit_length(self, mhz: float) -> int:
+        """The periods of such a clock in one bit on the serial line."""
+        periods, rest = divmod(round(mhz * 1e6), self.spec.baud)
+        if rest or periods < _LEAST_BIT_CYCLES:
+            raise UsageError(
+                f"a bit at {self.spec.baud:,} baud lasts {mhz * 1e6 / self.spec.baud:g} cycles of {mhz:g} MHz; "
+                f"choose a `baud` that makes it a whole number, at least {_LEAST_BIT_CYCLES}"
+            )
+        return periods
+
+
+@functools.cache
+def builtin_boards() -> dict[str, Board]:
+    manifests = sorted(shipped("cores", "boards").glob(f"*/{MANIFEST}"))
+    return {board.name: board for path in manifests for board in _load(path)}
+
+
+def find_board(name: str) -> Board:
+    """A built-in board by its name, or a user's by its folder or manifest, with `:VARIANT` for a variant."""
+    if name in builtin_boards():
+        return builtin_boards()[name]
+    place, _, variant = (name, "", "") if Path(name).exists() else name.rpartition(":")
+    if not place or not Path(place).exists():
+        raise unknown_name("board", name, builtin_boards())
+    path = Path(place) / MANIFEST if Path(place).is_dir() else Path(place)
+    if not path.exists():
+        raise UsageError(f"no {MANIFEST} in {place} (docs/fpga.md)")
+    boards = {board.name: board for board in _load(path)}
+    if variant and variant not in boards:
+        raise unknown_name("variant", variant, boards)
+    return boards[variant or next(iter(boards))]
+
+
+def _load(path: Path) -> list[Board]:
+    """The board that is named after its folder, then its variants."""
+    table, folder = read_toml(path), path.resolve().parent
+    with inside(path):
+        changes = {folder.name: {}, **parse(BoardSection, table).variants}
+        boards = [Board(name, folder, parse(BoardSection, overlay(table, own))) for name, own in changes.items()]
+        for board in boards:
+            _check(board)
+        return boards
+
+
+def _check(board: Board) -> None:
+    spec = board.spec
+    for mhz in (board.clock_mhz, spec.oscillator_mhz):
+        board.bit_length(mhz)
+    key, value = ("script", spec.script) if spec.family == "xc7" else ("package", spec.package)
+    if not value:
+        raise UsageError(f"a board of the {spec.family} family needs `{key}`")
+    for name in filter(None, (*spec.sources, spec.pins, spec.script)):
+        if not (board.folder / name).is_file():
+            raise UsageError(f"no file {board.folder / name}")

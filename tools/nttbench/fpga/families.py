@@ -1,0 +1,85 @@
+"""All that differs between FPGA families."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nttbench.errors import unknown_name
+from nttbench.fpga import tools
+from nttbench.fpga.boards import FamilyName
+from nttbench.toolchain.needs import Need
+
+
+@dataclass(frozen=True)
+class Router:
+    """nextpnr for a family, and the program that packs its output. Area is reported on `device`."""
+
+    nextpnr: Need
+    packer: Need
+    pins_flag: str
+    output_flag: str
+    suffix: str
+    device: str
+    package: str
+
+
+@dataclass(frozen=True)
+class Family:
+    """`luts` and the rest map patterns of Yosys's cell names to how many of that resource one cell takes."""
+
+    synth: str
+    luts: dict[str, int]
+    flip_flops: dict[str, int]
+    dsps: dict[str, int]
+    block_rams: dict[str, int]
+    block_ram_bytes: int
+    router: Router | None = None
+
+
+FAMILIES: dict[FamilyName, Family] = {
+    "xc7": Family(
+        "synth_xilinx -family xc7 -flatten -noiopad",
+        # As Vivado's "Slice LUTs", with those that serve as memory.
+        luts={
+            "LUT[1-6]": 1,
+            "SRL*": 1,
+            "RAM32M": 4,
+            "RAM64M": 4,
+            "RAM[36][24]X1S": 1,
+            "RAM[36][24]X1D": 2,
+            "RAM128X1S": 2,
+            "RAM128X1D": 4,
+            "RAM256X1S": 4,
+        },
+        flip_flops={"FD*": 1},
+        dsps={"DSP48E1": 1},
+        block_rams={"RAMB18E1": 1, "RAMB36E1": 2},
+        block_ram_bytes=2048,
+    ),
+    "ice40": Family(
+        "synth_ice40 -dsp -spram",
+        luts={"SB_LUT4": 1},
+        flip_flops={"SB_DFF*": 1},
+        dsps={"SB_MAC16": 1},
+        block_rams={"SB_RAM40_4K*": 1, "SB_SPRAM256KA": 64},
+        block_ram_bytes=512,
+        router=Router(tools.NEXTPNR_ICE40, tools.ICEPACK, "--pcf", "--asc", ".bin", "up5k", "sg48"),
+    ),
+    "ecp5": Family(
+        "synth_ecp5",
+        # A carry cell is two LUTs. A 16x4 RAM is four, and two more for its write port.
+        luts={"LUT4": 1, "CCU2C": 2, "TRELLIS_DPR16X4": 6},
+        flip_flops={"TRELLIS_FF": 1},
+        dsps={"MULT18X18D": 1},
+        block_rams={"DP16KD": 1, "PDPW16KD": 1},
+        block_ram_bytes=2048,
+        router=Router(tools.NEXTPNR_ECP5, tools.ECPPACK, "--lpf", "--textcfg", ".bit", "25k", "CABGA381"),
+    ),
+}
+
+
+def find_families(names: Sequence[str] | None) -> list[FamilyName]:
+    """All, if none is named."""
+    for name in names or ():
+        if name not in FAMILIES:
+            raise unknown_name("family", name, FAMILIES)
+    return [name for name in FAMILIES if not names or name in names]
