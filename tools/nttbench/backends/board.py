@@ -139,7 +139,7 @@ class _Visit:
         return {
             Status.DONE: Stop(),
             Status.TRAPPED: Stop("trap", pc),
-            Status.OUT_OF_TIME: Stop("limit" if pc else "silent", pc),
+            Status.OUT_OF_TIME: Stop("limit", pc or None),  # Not every core shows its PC once synthesised.
             Status.STRAY_WRITE: Stop("stray-write", None, self._image.ram.start + answer.address),
             Status.STRAY_JUMP: Stop("bad-address", pc, answer.address),
         }[answer.status]

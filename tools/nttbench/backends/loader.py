@@ -14,6 +14,7 @@ import serial
 
 from nttbench.errors import Refusal
 from nttbench.fpga.design import IDENTITY_BYTES, Identity
+from nttbench.toolchain.process import check_interrupt
 
 SILENCE_SECONDS = 5.0
 
@@ -79,6 +80,7 @@ class Loader:
         seen, skipped, began = b"", 0, time.monotonic()
         while seen != start:
             byte = self._line.read(1)
+            check_interrupt()
             if not byte or (skipped > patience and time.monotonic() - began > SILENCE_SECONDS):
                 raise self._no_answer(seen)
             seen, skipped = (seen + byte)[-len(start) :], skipped + 1

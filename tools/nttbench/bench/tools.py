@@ -1,11 +1,21 @@
 """Which outside tools a piece of work needs."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from nttbench.backends.registry import helpful_needs, required_needs
 from nttbench.catalog.cores import Core, builtin_cores
+from nttbench.errors import UsageError
+from nttbench.fpga.area import area_needs
+from nttbench.fpga.bitstream import bitstream_needs
+from nttbench.fpga.boards import Board, builtin_boards
+from nttbench.fpga.families import FAMILIES
+from nttbench.fpga.tools import PROGRAMMER
 from nttbench.toolchain import needs
 from nttbench.toolchain.needs import Need
+from nttbench.toolchain.rtl import core_needs
+
+FpgaWork = Literal["bitstream", "flash", "synth"]
 
 
 def required_tools(cores: Iterable[Core], compilers: Iterable[str | None]) -> list[Need]:
@@ -25,6 +35,18 @@ def useful_tools(cores: list[Core], compilers: Iterable[str | None]) -> list[Nee
     return [*tools, *libc, *(need for core in cores for need in helpful_needs(core))]
 
 
+def fpga_tools(work: FpgaWork, cores: Iterable[Core], board: Board | None) -> list[Need]:
+    rtl = [need for core in cores for need in core_needs(core)]
+    if work == "synth":
+        return [*rtl, *area_needs(FAMILIES)]
+    if not board:
+        raise UsageError(f"--for {work} needs --board")
+    return [*rtl, *bitstream_needs(board), *[PROGRAMMER] * (work == "flash")]
+
+
 def all_tools() -> list[Need]:
+    """Without Vivado, which only AMD hands out."""
     tools = [needs.GCC, needs.LIBC, *useful_tools([*builtin_cores().values()], ["clang"]), needs.ZLIB]
+    tools += [need for board in builtin_boards().values() for need in bitstream_needs(board) if need.pip]
+    tools.append(PROGRAMMER)
     return list({need.name: need for need in tools}.values())

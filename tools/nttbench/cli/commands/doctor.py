@@ -3,6 +3,8 @@ import typer
 from nttbench.bench.tools import all_tools, required_tools
 from nttbench.catalog.cores import builtin_cores
 from nttbench.files import build_dir
+from nttbench.fpga.bitstream import bitstream_needs
+from nttbench.fpga.boards import builtin_boards
 from nttbench.report.terminal import columns
 from nttbench.toolchain import needs
 
@@ -23,6 +25,8 @@ def command() -> None:
         if not any(need.name in names for need in required_tools([core], ()))
     ]
     print(f"\nbuild folder: {build_dir()}\ncores that can run: {', '.join(ready) or 'none'}")
+    boards = [name for name, board in builtin_boards().items() if not needs.missing(bitstream_needs(board))]
+    print(f"boards whose bitstream can be built: {', '.join(boards) or 'none'}")
     if absent:
         print(f"\n{needs.advice(absent)}\n`nttbench setup --core CORE` installs what one core needs")
     raise typer.Exit(0 if ready else 1)

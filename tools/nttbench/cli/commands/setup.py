@@ -2,17 +2,26 @@ from typing import Annotated
 
 from typer import Option
 
-from nttbench.bench.tools import all_tools, useful_tools
+from nttbench.bench.tools import FpgaWork, all_tools, fpga_tools, useful_tools
 from nttbench.catalog.cores import find_cores
 from nttbench.cli.console import say
+from nttbench.fpga.boards import find_board
 from nttbench.toolchain.install import install
 
 
 def command(
     core: Annotated[list[str] | None, Option(metavar="NAME", help="What it needs; picorv32-im by default.")] = None,
     compiler: Annotated[list[str] | None, Option(metavar="NAME", help="gcc (the default) or clang.")] = None,
+    work: Annotated[FpgaWork | None, Option("--for", help="The tools of this command, in place of bench's.")] = None,
+    board: Annotated[str | None, Option(metavar="NAME", help="With --for bitstream or flash.")] = None,
     everything: Annotated[bool, Option("--all", help="All that `nttbench doctor` lists.")] = False,
 ) -> None:
     """Install the missing tools, with apt and pip."""
     cores = [found for name in core or ["picorv32-im"] for found in find_cores(name)]
-    install(all_tools() if everything else useful_tools(cores, compiler or ()), say)
+    if everything:
+        tools = all_tools()
+    elif work or board:
+        tools = fpga_tools(work or "bitstream", cores, find_board(board) if board else None)
+    else:
+        tools = useful_tools(cores, compiler or ())
+    install(tools, say)

@@ -1,0 +1,78 @@
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from nttbench.backends.verilate import verilator_arguments
+from nttbench.catalog.cores import builtin_cores
+from nttbench.errors import UsageError
+from nttbench.fpga.boards import builtin_boards, find_board
+from nttbench.fpga.design import board_design
+from nttbench.fpga.sources import bundle
+from nttbench.toolchain.rtl import Design
+from support import ROOT
+
+FOLDERS = sorted({board.folder.name for board in builtin_boards().values()})
+
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_a_boards_rtl_is_clean(name, tmp_path):
+    arguments = verilator_arguments(board_design(builtin_cores()["picorv32-im"], find_board(name)), tmp_path)
+    command = ["verilator", "--lint-only", "-Wall", "-Wno-fatal", "--timescale", "1ns/1ps", *arguments]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert [line for line in done.stderr.splitlines() if line.startswith("%") and "/picorv32.v" not in line] == []
+
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_every_port_of_a_top_level_has_a_pin(name):
+    board = find_board(name)
+    ports = re.findall(r"(?:input|output) +wire +(?:\[(\d+):0\] +)?(\w+)", (board.folder / "board_top.v").read_text())
+    bits = {f"{port}[{bit}]" if top else port for top, port in ports for bit in range(int(top or 0) + 1)}
+    lines = re.findall(
+        r"^(?:set_io|LOCATE|set_property PACKAGE_PIN).*", (board.folder / board.spec.pins).read_text(), re.M
+    )
+    assert {re.search(r"\b[io]_\w+(\[\d\])?", line)[0] for line in lines} == bits >= {"i_clk", "i_rx", "o_tx"}
+
+
+def edited(tmp_path, old, new):
+    folder = shutil.copytree(ROOT / "cores" / "boards" / "ulx3s", tmp_path / "my board")
+    text = (folder / "board.toml").read_text().replace(old, new)
+    (folder / "board.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    return str(folder)
+
+
+def test_a_new_board_is_a_folder_with_its_variants(tmp_path):
+    folder = edited(tmp_path, "ulx3s-45f", "middle")
+    assert (find_board(folder).name, find_board(folder).spec.device) == ("my board", "85k")
+    assert find_board(f"{folder}:middle").spec.device == "45k"
+    with pytest.raises(UsageError, match="did you mean middle"):
+        find_board(f"{folder}:midle")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("oscillator_mhz = 25", "oscillator_mhz = 25\nbaud = 115200", "lasts 217.014 cycles of 25 MHz"),
+        ("oscillator_mhz = 25", "oscillator_mhz = 4", "at least 8"),
+        ("oscillator_mhz", "oscilator_mhz", "did you mean 'oscillator_mhz'"),
+        ('"ecp5"', '"gowin"', "family: Input should be"),
+        ('package = "CABGA381"', "", "needs `package`"),
+        ("pins.lpf", "other.lpf", "no file .*other.lpf"),
+        ("65_536", "1001", "ram_bytes"),
+    ],
+)
+def test_a_wrong_manifest_is_refused_with_the_key(tmp_path, old, new, words):
+    with pytest.raises(UsageError, match=words):
+        find_board(edited(tmp_path, old, new))
+
+
+def test_a_bundle_holds_the_included_files_and_changes_with_them(tmp_path):
+    for name, text in {"rtl/top.v": '`include "a.vh"', "headers/a.vh": '`include "b.vh"', "headers/b.vh": "1"}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    design = Design("top", (tmp_path / "rtl" / "top.v",), (tmp_path / "headers",))
+    before = bundle(design)
+    assert set(before.files) == {"design.sv", "rtl0/top.v", "rtl1/a.vh", "rtl1/b.vh"}
+    (tmp_path / "headers" / "b.vh").write_text("2")
+    assert bundle(design).key != before.key
