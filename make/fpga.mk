@@ -21,3 +21,9 @@ emulate: $(READY)
 synth: $(READY)
 	$(NTTBENCH) setup $(CORES) --for synth
 	$(NTTBENCH) synth $(CORES) $(call each,--family,$(FAMILY)) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)
+
+# The committed areas. Follow it with `make tables`.
+SYNTHESISED := picorv32-i picorv32-im vexriscv
+.PHONY: areas
+areas:
+	$(MAKE) --no-print-directory synth CORE=$(call quote,$(SYNTHESISED)) OUT=results/synthesis.json

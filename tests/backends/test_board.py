@@ -82,12 +82,13 @@ def test_the_cycle_limit_is_that_of_the_call(port):
 
 
 def test_an_image_larger_than_the_ram_is_refused_by_name_and_size(port, tmp_path):
-    fault = refusal(planted(tmp_path, ".rept 32768\nnop\n.endr", port))
+    fault = refusal(planted(tmp_path, "lla t0, 1f\nret\n.section .rodata\n1: .zero 131072", port))
     assert (fault.cause, "and icebreaker has 131,072" in fault.message) == ("too-large", True)
 
 
 def test_an_image_that_nearly_fills_the_ram_runs(port, tmp_path):
-    assert refusal(planted(tmp_path, ".rept 31600\nnop\n.endr\nli s1, 0", port)).cause == "register"
+    fault = refusal(planted(tmp_path, "li s1, 0\nlla t0, 1f\nret\n.section .rodata\n1: .fill 126000, 1, 0x7b", port))
+    assert fault.cause == "register", fault.message
 
 
 @pytest.mark.parametrize(

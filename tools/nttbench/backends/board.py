@@ -118,7 +118,7 @@ class _Visit:
         return Run(stop, self._read(self._image.record))
 
     def _upload(self, span: Span) -> None:
-        self._ask(Op.WRITE, span, self._part(span))
+        self._loader.upload(span.start - self._image.ram.start, self._part(span))
         if not self._holds(span):
             raise Refusal("board", "the board's RAM does not keep what was uploaded")
 
@@ -128,8 +128,8 @@ class _Visit:
     def _read(self, span: Span) -> bytes:
         return self._ask(Op.READ, span).data
 
-    def _ask(self, op: Op, span: Span, data: bytes = b"") -> Answer:
-        return self._loader.ask(op, span.start - self._image.ram.start, len(span), data)
+    def _ask(self, op: Op, span: Span) -> Answer:
+        return self._loader.ask(op, span.start - self._image.ram.start, len(span))
 
     def _part(self, span: Span) -> bytes:
         return self._memory[span.start - self._image.ram.start : span.end - self._image.ram.start]

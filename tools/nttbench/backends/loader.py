@@ -23,7 +23,7 @@ _HEAD = struct.Struct(f"<B?II{IDENTITY_BYTES}s")  # after the magic and the tag
 _CRC_BYTES = 4
 _CYCLES_PER_DOT = 1 << 16
 _SPARE_BYTES = 256  # Of junk, and of dots for the time that a request takes.
-_CHUNK_BYTES = 256
+_UPLOAD_BYTES = 4096
 _CABLE = "check the cable, and that no other program uses the port"
 
 
@@ -69,11 +69,14 @@ class Loader:
             raise self._damage("an upload reached the board damaged: its checksum is wrong")
         return Answer(Status(status), simulated, value, stray, Identity.parse(identity), body[:-_CRC_BYTES])
 
+    def upload(self, address: int, data: bytes) -> None:
+        """In pieces that the system's buffer holds, so that all waiting is for an answer, where dots count."""
+        for offset in range(0, len(data), _UPLOAD_BYTES):
+            piece = data[offset : offset + _UPLOAD_BYTES]
+            self.ask(Op.WRITE, address + offset, len(piece), piece)
+
     def _send(self, request: bytes) -> None:
-        """In pieces, so that the time-out is for a line that stands still and not for a long request."""
-        frame = b"\x7e" + _with_crc(request).replace(b"\x7d", b"\x7d\x5d").replace(b"\x7e", b"\x7d\x5e")
-        for offset in range(0, len(frame), _CHUNK_BYTES):
-            self._line.write(frame[offset : offset + _CHUNK_BYTES])
+        self._line.write(b"\x7e" + _with_crc(request).replace(b"\x7d", b"\x7d\x5d").replace(b"\x7e", b"\x7d\x5e"))
 
     def _skip_to(self, start: bytes, patience: int) -> None:
         """Skips dots and junk: `patience` bytes, and any number at first."""
