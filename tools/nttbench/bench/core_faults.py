@@ -30,3 +30,11 @@ _MESSAGES: dict[CoreFault, tuple[str, str]] = {
 def core_fault(fault: CoreFault, last_pc: str, next_pc: str) -> Refusal:
     what, advice = _MESSAGES[fault]
     return Refusal("core", f"{what.format(last=last_pc, next=next_pc)}\n  {advice} (docs/own-core.md)")
+
+
+def missing_csr(instruction: str) -> Refusal:
+    return Refusal(
+        "core",
+        f"the core traps on the firmware's own `{instruction}`\n"
+        '  set `counters` and `traps` in core.toml to what the core has; "soc" and "pin" need no CSR (docs/own-core.md)',
+    )

@@ -37,7 +37,8 @@ def count_calls(job: Job, run: Run, counts_cycles: bool) -> tuple[Count, ...]:
             raise Refusal(
                 "clocks",
                 f"the two clocks disagree: the PC markers give {window.cycles:,} cycles and {window.instret:,} "
-                f"instructions, the core's counters {count.cycles:,} and {count.instret:,}",
+                f"instructions, the core's counters {count.cycles:,} and {count.instret:,}\n"
+                "  for a core of your own, see `counters` and `clock_tolerance` in docs/own-core.md",
             )
     return run.windows
 
