@@ -51,7 +51,7 @@ class Cluster:
     """The scheduler has no nttbench. Workers see nothing in `private`, nor the client's installation and builds."""
 
     def __init__(self, folder: Path):
-        self.folder, self.private, self._processes = folder, folder / "private", []
+        self.folder, self.private, self.workers = folder, folder / "private", {}
         self.private.mkdir()
         self._installation = install(folder / "worker installation")
         contact = folder / "scheduler.json"
@@ -64,7 +64,7 @@ class Cluster:
         return self
 
     def __exit__(self, *_):
-        for process in self._processes:
+        for process in (*self.workers.values(), self.scheduler):
             process.kill()
             process.wait()
 
@@ -75,7 +75,8 @@ class Cluster:
         cover = [*_NAMESPACE, "sh", "-c", _COVER, "sh", *hidden, "--"] if can_hide_files() else []
         command = ["distributed.cli.dask_worker", self.address, "--no-nanny", "--nthreads", "1"]
         own = {"PYTHONPATH": self._installation, "NTTBENCH_BUILD_DIR": self.folder / name}
-        return self._start(name, cover, command, own | environment)
+        self.workers[name] = self._start(name, cover, command, own | environment)
+        return self.workers[name]
 
     def joined(self, name):
         """The worker's address."""
@@ -90,12 +91,10 @@ class Cluster:
     def _start(self, name, prefix, command, environment):
         environment = {"DASK_TEMPORARY_DIRECTORY": self.folder} | environment
         with (self.folder / f"{name}.log").open("w") as log:
-            process = subprocess.Popen(
+            return subprocess.Popen(
                 [*prefix, sys.executable, "-m", *command, *_LOOPBACK_ONLY],
                 cwd=self.folder,
                 env=os.environ | {key: str(value) for key, value in environment.items()},
                 stdout=log,
                 stderr=log,
             )
-        self._processes.append(process)
-        return process

@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 import uuid
+from pathlib import Path
 
 import pytest
 
@@ -94,6 +95,14 @@ def spike_that(folder, does):
     return f"{folder}:{os.environ['PATH']}"
 
 
+@needs_hiding
+def test_a_worker_cannot_see_the_clients_files(cluster, home):
+    seen_by_worker = Path(f"/proc/{cluster.workers['steady'].pid}/root")
+    assert (seen_by_worker / cluster.folder.relative_to("/")).is_dir()
+    for path in (home, shipped("firmware", "kernels")):
+        assert not (seen_by_worker / path.relative_to("/")).exists()
+
+
 def test_built_in_kernels_come_from_the_workers_installation_and_resume_from_the_clients_cache(cluster, home):
     sweep = [*CHEAP, "--kernel", "*/ref", "--compiler", "gcc", "--compiler", "clang", "-O1"]
     results, _ = on_both(cluster, home, *sweep)
@@ -139,6 +148,7 @@ def test_a_kernel_travels_with_all_that_it_reads_and_so_do_its_failures(cluster,
     assert "secret.txt" not in arrived
 
 
+@pytest.mark.slow
 @needs_hiding
 def test_a_kernel_that_builds_into_other_code_on_a_worker_runs_here(cluster, home):
     (home / "slow.h").write_text('#define PAUSE "nop"\n')
@@ -215,21 +225,36 @@ def test_only_a_cluster_needs_dask(tmp_path):
         assert "`cluster` extra" in nttbench("bench", *CHEAP, "--scheduler", address, status=1, env=bare).stderr
 
 
+def test_a_sweep_of_which_nothing_can_travel_is_refused():
+    boom = ["--core", "boom", "--boom-sim", "/bin/true", *CHEAP[2:]]
+    assert "cannot travel" in nttbench("bench", *boom, "--scheduler", "", status=2).stderr
+
+
 def test_an_empty_address_is_wrong_usage():
     assert "such as tcp://HOST:8786" in nttbench("bench", *CHEAP, "--scheduler", "", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_chipyard_simulator_stays_on_this_machine(cluster, home):
     simulator = home / "simulator-chipyard.harness-SmallBoomV3Config"
     simulator.write_text("#!/bin/sh\nexit 3\n")
     simulator.chmod(0o755)
     boom = ["--core", "boom", "--boom-sim", simulator, "--kernel", "*/ref"]
-    alone = nttbench("bench", *CHEAP[2:], *boom, "--scheduler", cluster.address, status=2)
-    assert "cannot travel" in alone.stderr
-
     results, said = on_both(cluster, home, *CHEAP, *boom, status=1)
     assert "on boom and any like it run on this machine" in said
     assert "status 3" in results["failures"][0]["message"]
+
+
+@pytest.mark.slow
+def test_a_worker_whose_built_in_kernel_is_edited_in_mid_job_gives_no_figure(cluster, home, extra_worker):
+    edited = install(cluster.folder / "edited later")
+    source = edited / "nttbench/data/firmware/kernels/common/reduced_ntt.c"
+    extra_worker("editor", PYTHONPATH=edited, PATH=spike_that(cluster.folder / "edits", f'echo >> "{source}"'))
+    address, before = cluster.joined("editor"), set(cluster.images("steady"))
+    levels = [f"-O{level}" for level in "0123sg"]
+    _, said = on_both(cluster, home, *CHEAP, "--op", "intt", "--kernel", "*/ref", "--cflags", "-DNEW", *levels)
+    assert f"not using worker {address}:\n  nttbench:" in said
+    assert len(set(cluster.images("steady")) - before) == 12
 
 
 @pytest.mark.slow

@@ -52,7 +52,7 @@ class Dispatcher:
         if all(map(_is_tied_here, jobs)):
             raise UsageError("a board or a Chipyard simulator cannot travel to a cluster; leave out --scheduler")
         self._jobs, self._say = jobs, say
-        cores = {job.core.name: job.core for job in jobs if not _is_tied_here(job)}
+        cores = {(job.core.folder, job.core.name): job.core for job in jobs if not _is_tied_here(job)}
         self._nttbench = survey_nttbench()
         self._compilers = {choice: survey_compiler(choice) for choice in {job.options.compiler for job in jobs}}
         self._cores = {name: survey_core(core) for name, core in cores.items()}
@@ -114,7 +114,7 @@ class Dispatcher:
         except NttbenchError as error:
             reason = str(error) if isinstance(error, CannotTravel) else None  # Else it fails here, as it should.
             return lambda: self._run_here(index, reason)
-        tools = self._nttbench, self._compilers[job.options.compiler], self._cores[job.core.name]
+        tools = self._nttbench, self._compilers[job.options.compiler], self._cores[job.core.folder, job.core.name]
         key = digest(job, order.image, order.core.rtl, tools)
         if known := _MEASUREMENTS.load(key):
             return lambda: Ended(index, known)

@@ -46,7 +46,7 @@ class Order:
         job = Job(core=self.core.parcel.open(), **self.rest.open())
         try:
             same = self.image is None or self.image == _image_digest(build_image(job))
-            same = same and (self.core.rtl is None or self.core.rtl == _arrived_rtl_digest(self.core))
+            same = same and (self.core.rtl is None or self.core.rtl == _contents_digest(_arrived_rtl(self.core)))
         except NttbenchError as error:
             raise CannotTravel(f"its files do not build on a worker: {error}") from None
         if not same:
@@ -100,9 +100,9 @@ def _rtl_files(core: Core) -> list[Path]:
         return [*design.sources, *found, *others]
 
 
-@functools.cache
-def _arrived_rtl_digest(core: PackedCore) -> str:
-    return _contents_digest(_rtl_files(core.parcel.open()))
+@functools.lru_cache(maxsize=32)
+def _arrived_rtl(core: PackedCore) -> list[Path]:
+    return _rtl_files(core.parcel.open())
 
 
 def _contents_digest(files: list[Path]) -> str:

@@ -1,6 +1,7 @@
 """What runs on a worker of the cluster."""
 
 import asyncio
+import os
 import pickle
 import time
 from collections.abc import Sequence
@@ -9,16 +10,16 @@ from dataclasses import dataclass
 from nttbench.backends.verilate import verilator_version
 from nttbench.bench.batch import Outcome, attempt
 from nttbench.bench.cluster.order import CannotTravel, Order
-from nttbench.bench.cluster.parcel import Parcel
+from nttbench.bench.cluster.parcel import SHIPPED, Parcel
 from nttbench.bench.cluster.survey import Survey, differences, survey_compiler, survey_core, survey_nttbench
 from nttbench.bench.measure import PREPARING
-from nttbench.files import digest, program_stamp
+from nttbench.files import digest, program_stamp, shipped
 from nttbench.results import Failure
 from nttbench.toolchain import needs
 
 # These may be the machine's doing: a full disk, or a simulator that was killed as the worker's time ran out.
 _DOUBTFUL_CAUSES = ("toolchain", "simulator")
-_admitted: dict[str, str] = {}  # By sweep, the stamp of the tools as they were examined.
+_admitted: dict[str, str] = {}  # By sweep, the stamp of the installation as it was examined.
 _PROGRAMS = (needs.GCC, needs.CLANG, needs.VERILATOR, needs.SPIKE)
 
 
@@ -38,7 +39,7 @@ class Declined:
 
 @dataclass(frozen=True)
 class Stranger:
-    """The worker is not the one that was examined: it has that one's address, or a tool has been replaced."""
+    """The worker is not the one that was examined: it has that one's address, or its files have changed."""
 
 
 Reply = tuple[str, Done | Declined | Stranger]  # With the worker's address
@@ -46,7 +47,7 @@ Reply = tuple[str, Done | Declined | Stranger]  # With the worker's address
 
 async def examine(sweep: str, here: Survey, subjects: bytes) -> list[str]:
     """How this worker differs from the client. The arguments are plain, as it may run any release of nttbench."""
-    stamp = _tools_stamp()
+    stamp = _installation_stamp()
     verilator_version.cache_clear()  # A worker may outlive an upgrade.
     found = await asyncio.to_thread(lambda: differences(survey_nttbench(), here) or _compare_tools(here, subjects))
     if not found:
@@ -58,8 +59,10 @@ def work(sweep: str, order: Order) -> bytes:
     """A pickled Reply, which the scheduler passes on unopened."""
     from distributed import get_worker
 
-    examined = _admitted.get(sweep) == _tools_stamp()
-    return pickle.dumps((get_worker().address, carry_out(order) if examined else Stranger()))
+    examined = _admitted.get(sweep)
+    answer = carry_out(order) if examined else None
+    unchanged = examined == _installation_stamp()  # Afterwards, so as to see a change during the job too.
+    return pickle.dumps((get_worker().address, answer if unchanged else Stranger()))
 
 
 def carry_out(order: Order) -> Done | Declined:
@@ -81,8 +84,18 @@ def _compare_tools(here: Survey, subjects: bytes) -> list[str]:
     return differences({name: value for survey in surveys for name, value in survey.items()}, here)
 
 
-def _tools_stamp() -> str:
-    return digest([program_stamp(path) for need in _PROGRAMS if (path := need.find())])
+def _installation_stamp() -> str:
+    """Changes with an upgrade of a tool, or an edit of a built-in kernel or core."""
+    programs = [program_stamp(path) for need in _PROGRAMS if (path := need.find())]
+    return digest(programs, [_changes(str(shipped(name))) for name in SHIPPED])
+
+
+def _changes(folder: str) -> list[object]:
+    with os.scandir(folder) as entries:
+        return [
+            _changes(entry.path) if entry.is_dir() else entry.stat(follow_symlinks=False).st_ctime_ns
+            for entry in entries
+        ]
 
 
 def _own_seconds(stages: Sequence[tuple[float, str]]) -> float:
