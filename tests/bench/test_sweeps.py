@@ -49,7 +49,9 @@ def test_a_failure_names_its_setting(tmp_path):
     assert [(f["setting"], f["cause"]) for f in failures] == [("-O2", "wrong-result"), ("-Os", "compile")]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda stop: stop.name)
+@pytest.mark.parametrize(
+    "stop", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow), signal.SIGKILL], ids=lambda s: s.name
+)
 def test_a_stopped_sweep_leaves_no_process_keeps_its_figures_and_resumes(tmp_path, stop):
     """This Spike notes each start, and hangs at the first one of the second job."""
     (tmp_path / "spike").write_text(

@@ -173,7 +173,7 @@ def test_a_worker_killed_in_mid_job_costs_no_figure(cluster, home, extra_worker)
     same_here(home, sweep)
 
 
-def test_unlike_and_broken_workers_are_named_and_give_no_figure(cluster, home, extra_worker):
+def test_unlike_workers_are_named_and_give_no_figure(cluster, home, extra_worker):
     edited = install(cluster.folder / "edited")
     with (edited / "nttbench/data/firmware/runtime/driver.S").open("a") as file:
         file.write("\n")
@@ -187,19 +187,27 @@ def test_unlike_and_broken_workers_are_named_and_give_no_figure(cluster, home, e
     unlike = {
         "release": ({"PYTHONPATH": edited}, r"nttbench: .* there, .* here"),
         "tools": ({"PATH": f"{tools}:{os.environ['PATH']}"}, r"gcc: gcc 99 there, .*\n  spike: Spike 0.1 there"),
-        "empty": ({"PYTHONPATH": cluster.folder / "bare"}, r"nttbench: none there"),
     }
     for name, (environment, _) in unlike.items():
         extra_worker(name, **environment)
-    extra_worker("broken", PATH=spike_that(cluster.folder / "crashes", "exit 7"))
-    addresses = {name: cluster.joined(name) for name in [*unlike, "broken"]}
+    addresses = {name: cluster.joined(name) for name in unlike}
 
-    _, said = on_both(cluster, home, *CHEAP, "--kernel", "*/ref", "-O1", "-O2", "-O3", "-Os")
+    sweep = [*CHEAP, "--kernel", "*/ref", "-O1", "-O2", "--scheduler", cluster.address]
+    said = nttbench("bench", *sweep, env=own_build(home)).stderr
 
     for name, (_, fault) in unlike.items():
         assert re.search(rf"not using worker {addresses[name]}:\n  {fault}", said), said
         assert cluster.images(name) == []
-    assert f"tried elsewhere, after {addresses['broken']}: Spike ended with status 7" in said
+
+
+@pytest.mark.slow
+def test_a_broken_worker_and_one_without_nttbench_cost_no_figure(cluster, home, extra_worker):
+    extra_worker("empty", PYTHONPATH=cluster.folder / "bare")
+    extra_worker("broken", PATH=spike_that(cluster.folder / "crashes", "exit 7"))
+    empty, broken = cluster.joined("empty"), cluster.joined("broken")
+    _, said = on_both(cluster, home, *CHEAP, "--kernel", "*/ref", "-O1", "-O2", "-O3", "-Os")
+    assert f"not using worker {empty}:\n  nttbench: none there" in said
+    assert f"tried elsewhere, after {broken}: Spike ended with status 7" in said
 
 
 def test_a_cluster_without_workers_is_refused(tmp_path):
