@@ -85,6 +85,12 @@ def test_every_dot_lies_inside_its_plot(points):
     assert all(0 < dot["cx"] < plot.width and 0 < dot["cy"] < plot.height for dot in dots)
 
 
+def test_two_dots_in_one_place_both_show():
+    plot = scatter("", [Point(5, 5, series=1), Point(9, 9), Point(5, 5, series=2)], ("x", "y"))
+    radii = {shape.attributes["class"]: shape.attributes["r"] for shape in plot.shapes if shape.tag == "circle"}
+    assert radii["s2"] < radii["s1"] == radii["s0"]
+
+
 def test_panels_of_bars_share_one_scale():
     panels = bars({"a": [Point(10, label="x")], "a long name": [Point(20, label="a long label")]}, "", 400, 2)
     short, long = (shape.attributes["width"] for plot in panels for shape in plot.shapes if shape.tag == "rect")

@@ -44,7 +44,11 @@ class Plot:
     def path(self, points: Sequence[tuple[float, float]], style: str) -> None:
         self.shapes.append(Shape("path", {"d": "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in points), "class": style}))
 
-    def dot(self, x: float, y: float, point: Point, radius: float = 4) -> None:
+    def dot(self, x: float, y: float, point: Point, radius: float = 4.5) -> None:
+        """A dot that would hide the last ones is drawn inside them."""
+        for other in (shape.attributes for shape in self.shapes[-3:] if shape.tag == "circle"):
+            if math.dist((x, y), (float(other["cx"]), float(other["cy"]))) < 2:
+                radius = min(radius, 0.6 * float(other["r"]))
         self.shapes.append(
             Shape("circle", {"cx": x, "cy": y, "r": radius, "class": colour(point.series)}, tip=point.tip)
         )
@@ -150,8 +154,8 @@ def scatter(
     for point, spot in zip(points, spots, strict=True):
         if point.label:
             _label(plot, spot, _cut(point.label), taken, (left, top, right + 6, bottom), leftwards=bool(front))
-    for point, (x, y) in reversed([*zip(points, spots, strict=True)]):
-        plot.dot(x, y, point, 5 if point in front else 3.5)
+    for point, (x, y) in sorted(zip(points, spots, strict=True)):
+        plot.dot(x, y, point, 5.5 if point in front else 4.5)
     return plot
 
 

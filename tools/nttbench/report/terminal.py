@@ -34,17 +34,23 @@ def _describe(setup: Setup) -> str:
     memory = setup.memory
     if setup.wait_states is not None:
         memory = f"{memory} with {setup.wait_states} wait state{'s' * (setup.wait_states != 1)}"
-    level = next((flag for flag in setup.flags if flag.startswith("-O")), None)
-    parts = (setup.parameters.get("config"), setup.isa, memory, level, setup.compiler)
+    level = next((flag for flag in reversed(setup.flags) if flag.startswith("-O")), None)
+    board = setup.board and f"on {setup.board}" + (f" at {setup.clock_mhz:g} MHz" if setup.clock_mhz else "")
+    parts = (setup.parameters.get("config"), board, setup.isa, memory, level, setup.compiler)
     return ", ".join(str(part) for part in parts if part)
 
 
 def _table(rows: list[Measurement]) -> str:
     timed = rows[0].cycles is not None
     cells = {"kernel": [m.kernel + " #" * m.data_indexed_tables for m in rows], "op": [m.op for m in rows]}
+    if any(m.accel for m in rows):
+        cells["accelerator"] = [m.accel or "" for m in rows]
+    names = len(cells)
     marks = [("*" if m.spread else " ") * any(other.spread for other in rows) for m in rows]
     if timed:
         cells["cycles"] = [f"{m.cycles:,}{mark}" for m, mark in zip(rows, marks, strict=True)]
+    if any(m.accel_cycles is not None for m in rows):
+        cells["in accelerator"] = ["-" if m.accel_cycles is None else f"{m.accel_cycles:,}" for m in rows]
     if any(m.cold_cycles for m in rows):
         cells["cold"] = [f"{m.cold_cycles or 0:,}" for m in rows]
     cells["instructions"] = [f"{m.instret:,}{mark * (not timed)}" for m, mark in zip(rows, marks, strict=True)]
@@ -54,7 +60,7 @@ def _table(rows: list[Measurement]) -> str:
     cells["code"] = [f"{m.code_bytes:,}" for m in rows]
     cells["tables"] = [f"{m.table_bytes:,}" for m in rows]
     cells["stack"] = [f"{'>=' * (not m.stack_exact)}{m.stack_bytes:,}" for m in rows]
-    return columns(list(cells), zip(*cells.values(), strict=True), left=2)
+    return columns(list(cells), zip(*cells.values(), strict=True), left=names)
 
 
 def _notes(rows: list[Measurement]) -> str:

@@ -1,0 +1,107 @@
+"""results/ must be what the code gives today. When one of these fails, run `make results CORE=...` or `make tables`."""
+
+import shutil
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from nttbench.bench.measure import measure
+from nttbench.bench.plan import plan
+from nttbench.bench.selection import Selection
+from nttbench.catalog.cores import builtin_cores
+from nttbench.catalog.kernels import builtin_kernels
+from nttbench.catalog.schemes import builtin_schemes
+from nttbench.records import Job
+from nttbench.report.entries import entry_of
+from nttbench.results import load_results
+from nttbench.toolchain.rtl import describe_rtl
+from support import NTTBENCH, ROOT
+
+COMMITTED = [m for path in sorted((ROOT / "results").glob("*.json")) for m in load_results(path).measurements]
+RUN_AGAIN = "picorv32-im"
+SIZES = ("code_bytes", "table_bytes", "static_bytes", "array_bytes", "data_indexed_tables")
+COUNTS = ("cycles", "cold_cycles", "instret", "stack_bytes", "spread")
+
+
+def sample(core, most):
+    """Small transforms, spread evenly over the core's kernels and ops."""
+    small = [m for m in COMMITTED if m.core == core and not m.accel and m.ring["n"] <= 512 and m.op in ("ntt", "intt")]
+    return small[:: len(small) // most | 1] if len(small) > most else small
+
+
+def named(measurement):
+    return f"{measurement.kernel}-{measurement.op}-{measurement.core}"
+
+
+def job_of(committed):
+    scheme = builtin_schemes()[committed.kernel.partition("/")[0]]
+    core = builtin_cores()[committed.core]
+    (kernel,) = (kernel for kernel in builtin_kernels([scheme]) if kernel.id == committed.kernel)
+    return Job(kernel, kernel.ops[committed.op], core)
+
+
+def stale(committed, job, fields):
+    """The fields that have changed, each with its committed and its present value."""
+    now = measure(job)
+    was, found = (entry_of(m).row.build for m in (committed, now))
+    if was.short_compiler != found.short_compiler:
+        pytest.skip(f"results/ is from {was.short_compiler}, and this is {found.short_compiler}")
+    pairs = {name: (getattr(committed, name), getattr(now, name)) for name in fields}
+    pairs["flags"] = (committed.setup.flags, now.setup.flags)
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+@pytest.mark.parametrize("committed", sample(RUN_AGAIN, 10), ids=named)
+def test_a_sample_gives_the_committed_figures_again(committed):
+    assert stale(committed, job_of(committed), COUNTS + SIZES) == {}
+
+
+def test_a_figure_that_is_one_cycle_off_is_found_stale():
+    right = sample(RUN_AGAIN, 10)[0]
+    wrong = right.model_copy(update={"cycles": right.cycles + 1})
+    assert "cycles" in stale(wrong, job_of(wrong), COUNTS)
+
+
+@pytest.mark.parametrize(
+    "committed", [m for core in builtin_cores() if core != RUN_AGAIN for m in sample(core, 2)[-2:]], ids=named
+)
+def test_the_other_cores_ran_the_code_and_rtl_of_today(committed):
+    """Their simulators are slow or not at hand, so Spike counts the instructions of the same build."""
+    job = job_of(committed)
+    spikes = [core for core in builtin_cores().values() if core.spec.backend == "spike"]
+    spike = next(core for core in spikes if core.isa.xlen == job.isa.xlen)
+    on_spike = replace(job, core=replace(spike, isa=job.isa))
+    assert stale(committed, on_spike, ("instret", *SIZES)) == {}
+    if job.core.has_rtl:
+        assert (committed.setup.rtl, committed.setup.wait_states) == (describe_rtl(job.core), job.core.spec.wait_states)
+
+
+def test_the_committed_tables_are_what_the_committed_figures_give(tmp_path):
+    for name in ("results", "make"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    for name in ("Makefile", "README.md"):
+        shutil.copy(ROOT / name, tmp_path)
+    made = [path.relative_to(ROOT) for path in (ROOT / "results").iterdir() if path.suffix != ".json"]
+    for path in made:
+        (tmp_path / path).unlink()
+    (tmp_path / "bin").symlink_to(NTTBENCH.parent)
+    subprocess.run(["make", "tables", "BIN=bin", "READY=", "DEV_READY=unused", "OUT="], cwd=tmp_path, check=True)
+    assert len(made) >= 2
+    for path in (*made, "README.md"):
+        assert (tmp_path / path).read_bytes() == (ROOT / path).read_bytes(), f"{path} is stale: run `make tables`"
+    assert "Cycles by scheme and core" in (tmp_path / "build" / "report.html").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("committed", [m for m in COMMITTED if m.core == RUN_AGAIN and not m.accel], ids=named)
+def test_every_figure_of_one_core_comes_out_again(committed):
+    assert stale(committed, job_of(committed), COUNTS + SIZES) == {}
+
+
+@pytest.mark.slow
+def test_every_core_and_kernel_has_its_figures():
+    simulated = [name for name, core in builtin_cores().items() if core.spec.backend != "chipyard"]
+    wanted = {(job.core.name, job.kernel.id, job.op.name) for job in plan(Selection(core=simulated)).jobs}
+    assert wanted - {(m.core, m.kernel, m.op) for m in COMMITTED} == set()
+    assert {m.core for m in COMMITTED} == set(builtin_cores())
