@@ -16,14 +16,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
+import psutil  # type: ignore[import-untyped]
 
 from nttbench.files import shipped
 from nttbench.report.terminal import columns
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from loopback import Cluster
-from support import NTTBENCH
+from loopback import Cluster  # type: ignore[import-not-found]
+from support import NTTBENCH  # type: ignore[import-not-found]
 
 OPS = ("ntt", "intt")
 LEVELS = ("1", "2", "3", "s", "g")

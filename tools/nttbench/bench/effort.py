@@ -8,8 +8,9 @@ from nttbench.records import Job
 from nttbench.toolchain.rtl import core_design
 
 _COMPILE_SECONDS = 0.2
-_SECONDS_PER_INPUT = 0.01
-_CHECK_SECONDS_PER_COEFFICIENT = 1e-5
+_GENERATE_SECONDS = 0.2
+_SECONDS_PER_INPUT = 0.015
+_CHECK_SECONDS_PER_COEFFICIENT = 6e-6
 _SPIKE_RATE = 200_000_000  # Instructions a second, where it checks the edge inputs of a slow core.
 _DRIVER_INSTRUCTIONS_PER_COEFFICIENT = 15
 _SLOW_CORE_CYCLES_PER_COEFFICIENT = 100  # The read-out.
@@ -24,6 +25,7 @@ def job_seconds(job: Job) -> float:
     instructions = _instructions(job) + _DRIVER_INSTRUCTIONS_PER_COEFFICIENT * n
     cycles = instructions * (2 * 1.5 if spec.caches else 4.5 + spec.wait_states)  # With caches: two calls.
     seconds = _COMPILE_SECONDS + _inputs(job) * _SECONDS_PER_INPUT + check_seconds(job)
+    seconds += _GENERATE_SECONDS if job.kernel.generator else 0
     if spec.slow:
         cycles += _SLOW_CORE_BOOT_CYCLES + _SLOW_CORE_CYCLES_PER_COEFFICIENT * n
         return seconds + _inputs(job) * instructions / _SPIKE_RATE + cycles / spec.cycles_per_second
@@ -48,13 +50,12 @@ def _instructions(job: Job) -> float:
     """Fitted to the built-in kernels: a software product grows steeply with the width of q."""
     contract = job.op.contract
     words = max(1, contract.element.bits // job.isa.xlen)
-    each = 32 * words**1.5
-    if not job.isa.has("m"):
-        each += 90 * words * (min(contract.ring.q.bit_length(), 32) / 14) ** 3.3
+    bits = min(max(contract.ring.q.bit_length(), 14), 32)
     if job.kernel.generator:
-        each /= 3 if job.isa.has("m") else 6
-    elif job.options.opt == "-O0":
-        each *= 3
+        each = 7 * words**1.5 if job.isa.has("m") else 3 * bits
+    else:
+        each = 32 * words**1.5 + (0 if job.isa.has("m") else 100 * words * (bits / 14) ** 3.2)
+        each *= 3 if job.options.opt == "-O0" else 1
     return float(each * (contract.butterflies or contract.ring.n))
 
 
@@ -63,4 +64,4 @@ def _inputs(job: Job) -> int:
     ring = job.op.contract.ring
     if (job.options.edges or job.kernel.edges) == "basic":
         return 5
-    return 8 + ring.log_n + (2 * ring.layers if job.op.contract.kind == "intt" else 5)
+    return 7 + 2 * ring.log_n + (2 * ring.layers if job.op.contract.kind == "intt" else 6)
