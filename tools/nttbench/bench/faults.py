@@ -1,6 +1,6 @@
 """Names what went wrong in a run that did not end cleanly, or that damaged its surroundings."""
 
-from nttbench.bench.core_faults import core_fault
+from nttbench.bench.core_faults import core_fault, missing_csr
 from nttbench.errors import Refusal
 from nttbench.image.block import GUARD_BYTES, Reply, read_reply
 from nttbench.image.instructions import BRANCHES, LOADS, STORES
@@ -95,6 +95,8 @@ def _cause_from(instruction: Instruction | None) -> str:
 
 def _trap(cause: str, image: Image, pc: int) -> Refusal:
     instruction = _instruction(image, pc)
+    if instruction and instruction.mnemonic.startswith(("csr", "rd")) and image.stack.end <= pc < image.code.start:
+        return missing_csr(instruction.text)
     shown = f"\n  {instruction.text}" if instruction else ""
     return Refusal("trap", f"trap: {cause} at PC {image.locate(pc)}{shown}")
 
