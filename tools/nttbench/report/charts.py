@@ -71,7 +71,7 @@ class Charts:
                 if machine in on
             }
             drawn.append(plots.dots(scheme, rows, f"{unit}"))
-        return self._panels(f"{op}: {unit} of each kernel; the figure is the least", drawn, entries)
+        return self._panels(f"{op}: {unit} of each kernel, and at the right the lowest count", drawn, entries)
 
     def reference_against_tuned(
         self, op: str, machine: Machine | None = None, whole_width: int | None = None
