@@ -13,7 +13,7 @@ from nttbench.bench.measure import measure
 from nttbench.cache import Cache, build_once
 from nttbench.files import BUILD_DIR_VARIABLE, shipped, write_atomically
 from nttbench.image.build import build_image
-from support import job, nttbench, refusal, routine, write
+from support import SMALL_RING, job, nttbench, refusal, routine, write
 
 
 @pytest.fixture
@@ -33,13 +33,13 @@ def rewrite(path, text):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def test_a_repeat_starts_no_program_and_still_checks(tmp_path, monkeypatch):
-    empty = routine(tmp_path, "ret")
-    first = measure(empty)
+def test_a_repeat_starts_no_program_and_still_checks(monkeypatch):
+    small = job("spike-rv32im", ring=SMALL_RING, kernel="*/ref")
+    first = measure(small)
     monkeypatch.delattr(subprocess, "Popen")
-    assert measure(empty) == first
+    assert measure(small) == first
     monkeypatch.setattr(measuring, "read_output", lambda *_: (1,) * 8)
-    assert refusal(empty).cause == "wrong-result"
+    assert refusal(small).cause == "wrong-result"
 
 
 def test_a_changed_source_or_flag_is_measured_again(tmp_path):
@@ -142,3 +142,13 @@ def test_two_runs_at_once_on_an_empty_cache_write_equal_files(tmp_path, empty_bu
         one, other = pool.map(run, ["one.json", "other.json"])
     assert one == other
     assert len(list(empty_build.glob("images/*"))) == 4
+
+
+def test_a_header_that_appears_is_seen_wherever_the_preprocessor_looks(tmp_path):
+    body = '#include <far.h>\n#if __has_include("config.h")\nnop\n#endif\nret'
+    flags = f"-I {tmp_path}/first -isystem{tmp_path}/second -isystem {tmp_path}/third"
+    counts = []
+    for name, text in {"third/far.h": "", "second/far.h": "nop", "config.h": ""}.items():
+        write(tmp_path, {name: text})
+        counts.append(instret(tmp_path, body, cflags=flags))
+    assert counts == [2, 3, 4]

@@ -53,8 +53,17 @@ __nttbench_start:
 2:  bltu s0, s1, 1b
 #ifdef SETUP
     call SETUP
+#else
+    lla t0, __nttbench_constructors_start
+    beq t0, s1, 2f
 #endif
-    j __nttbench_driver
+    /* What these left on the stack is not the kernel's. */
+    lla t0, __nttbench_stack_start
+    li t1, PAINT
+1:  sw t1, 0(t0)
+    addi t0, t0, 4
+    bltu t0, sp, 1b
+2:  j __nttbench_driver
 
 #if TRAPS_MTVEC
     .balign 4

@@ -131,3 +131,11 @@ def test_start_up_sets_variables_and_runs_constructors(core, tmp_path):
     after = "a[0] += small_zero + large_zero[99] + (small_one != 1) + (odd_length[2] != 3) + (constructed != 1);"
     assert measure(small_kernel(tmp_path, after=after, ahead=ahead, core=core)).static_bytes >= 405
     assert refusal(small_kernel(tmp_path, after="a[0] += small_one;", ahead=ahead, core=core)).cause == "wrong-result"
+
+
+@both
+def test_the_stack_of_untimed_set_up_code_is_not_the_kernels(core, tmp_path):
+    deep = ".globl prepare\nprepare: sw zero, -2000(sp)\nret"
+    constructor = deep + '\n.section .init_array, "aw"\n.word prepare\n.text'
+    assert measure(routine(tmp_path / "1", "ret", core, ahead=deep, keys='setup = "prepare"')).stack_bytes == 0
+    assert measure(routine(tmp_path / "2", "sw zero, -8(sp)\nret", core, ahead=constructor)).stack_bytes == 8

@@ -101,6 +101,12 @@ def test_a_core_without_the_required_isa_is_named(tmp_path):
         ('name = "mine"', 'name = "mine', "line 1"),
         ('name = "mine"', 'sources = ["src\\gone.c"]', "write paths with /"),
         ('name = "mine"', 'sources = ["gone.c"]', "no source file"),
+        ('name = "mine"', 'sources = ["src\\ntt.c"]', "write paths with /"),
+        ("scale = 3", 'isa = "rv32im"', "move 'isa' above the first [table]"),
+        ('name = "mine"', "scale = 3", "belongs in another [table]"),
+        ('name = "mine"', 'only.ml-dsa.nmae = "x"', "unknown key 'nmae'"),
+        ("-fno-inline", "-march=rv32i", "--march"),
+        ("-fno-inline", "@flags.txt", "directly"),
         ("ops.ntt", "ops.forward", "needs a `kind`"),
     ],
 )
@@ -114,3 +120,9 @@ def test_a_wrong_manifest_names_the_file_and_the_cause(right, wrong, words, tmp_
 def test_a_manifest_in_utf_16_is_told_how_to_save_it(tmp_path):
     with pytest.raises(UsageError, match="save it as UTF-8"):
         kernel(tmp_path, MANIFEST.encode("utf-16"))
+
+
+def test_paths_in_flags_start_at_the_manifest(tmp_path):
+    write(tmp_path, {"inc/one.h": '#include "two.h"', "more/two.h": ""})
+    manifest = MANIFEST.replace('"-fno-inline"', '"-Iinc", "-I", "more", "-include", "one.h"')
+    assert measure(kernel(tmp_path, manifest)).setup.flags[-4:] == ("-Iinc", "-Imore", "-include", "one.h")

@@ -109,6 +109,7 @@ def test_the_wrong_code_model_gets_a_hint(tmp_path):
     [
         ("nonsense;", "compile", "small.c:7"),
         ('\n#include "absent.h"\n', "compile", "--include"),
+        ("\n#include <assert.h>\nassert(a[0] < 17);", "link", "-D NDEBUG"),
         ("void absent(void); absent();", "link", "undefined: absent"),
     ],
 )
@@ -172,3 +173,16 @@ def test_a_gcc_that_is_too_old_for_the_isa_spec_flag_works(tmp_path):
 
 def test_zicsr_in_march_still_finds_the_right_libraries(tmp_path):
     assert measure(small_kernel(tmp_path, core="spike-rv32i", march="rv32i_zicsr")).setup.isa == "rv32i"
+
+
+def test_a_section_without_flags_is_named(tmp_path):
+    error = refusal(routine(tmp_path, "lw t0, table\nret\n.section .twiddles\ntable: .word 1", "spike-rv32im"))
+    assert '`.section .twiddles, "a"`' in error.message
+
+
+def test_a_name_that_the_runtime_has_too_is_named(tmp_path):
+    assert "defined twice: tohost" in refusal(small_kernel(tmp_path, ahead="long tohost = 1;")).message
+
+
+def test_a_stripped_image_is_refused(tmp_path):
+    assert "stripped" in refusal(small_kernel(tmp_path, cflags="-Wl,-s")).message

@@ -1,6 +1,8 @@
 """Compares an output with the right answer, and recognises the usual ways of being almost right."""
 
 import itertools
+import json
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import get_args
@@ -11,7 +13,6 @@ from nttbench.ring.contract import Coefficients, Contract, Kind, Order
 from nttbench.ring.inputs import TIMED_INPUT
 from nttbench.ring.oracle import expected_output
 
-_GENERAL_HINT = "if the output has another order or scale, declare it in kernel.toml (docs/kernels.md)"
 _EDGE_HINT = (
     "a kernel that fails only on some inputs usually overflows or lacks a reduction;\n"
     "  if it is meant for a narrower range than {}, declare `input` in kernel.toml"
@@ -54,7 +55,11 @@ def _diagnose(job: Job, values: Coefficients, output: Coefficients, expected: Co
             f"the values are right, in another order, as with another root than psi = {contract.ring.psi};\n"
             "  name the root with `ring = { n = N, q = Q, psi = PSI }` in kernel.toml"
         )
-    return _GENERAL_HINT
+    call = f"{job.op.symbol}({', '.join(map(str, job.op.args))})"
+    return (
+        f"it was called as {call} on {contract.element.name} in {contract.input}\n"
+        "  other arguments, or another type, range, order or scale, go into kernel.toml (docs/kernels.md)"
+    )
 
 
 def _variants(contract: Contract) -> Iterator[Contract]:
@@ -98,17 +103,22 @@ def _lines_to_add(job: Job, found: Contract) -> str:
     if found.scale != declared.scale:
         differences.append(f"a constant factor of {found.scale * pow(declared.scale, -1, q) % q}")
         lines.append(f"scale = {found.scale}{_as_power_of_two(found.scale, q)}")
-    manifest = [
-        f'scheme = "{job.kernel.scheme}"',
-        *top,
-        f"[ops.{job.op.name}]",
-        f'symbol = "{job.op.symbol}"',
-        *lines,
-    ]
+    said = f"the output is right up to {' and '.join(differences)}\n  if that is meant, "
+    table = f"[ops.{job.op.name}]"
+    if job.kernel.has_manifest:
+        places = (("at its top", top), (f"in its table {table}", lines))
+        return said + "add to kernel.toml" + "".join(f"\n  {place}:{_block(keys)}" for place, keys in places if keys)
+    first = job.kernel.sources[0]
+    sources = json.dumps([os.path.relpath(path, first.parent) for path in job.kernel.sources], ensure_ascii=False)
+    head = [f'scheme = "{job.kernel.scheme}"', f"sources = {sources}", *top]
+    manifest = _block([*head, table, f'symbol = "{job.op.symbol}"', *lines])
     return (
-        f"the output is right up to {' and '.join(differences)}\n"
-        "  if that is meant, declare it in a kernel.toml beside the source, and give --source that folder:"
-    ) + "".join(f"\n    {line}" for line in manifest)
+        f"{said}save this as kernel.toml beside {job.kernel.sources[0].name}, and give --source that folder:{manifest}"
+    )
+
+
+def _block(lines: list[str]) -> str:
+    return "".join(f"\n    {line}" for line in lines)
 
 
 def _as_power_of_two(value: int, q: int) -> str:

@@ -118,16 +118,19 @@ def _stray_write(job: Job, image: Image, address: int, pc: int | None) -> Refusa
             f"stack overflow{where}: a write below the {len(image.stack):,} bytes of stack\n"
             "  a kernel must lower sp before it writes; if it needs more, raise `stack_limit` in kernel.toml",
         )
-    size = job.op.contract.element.size
+    element = job.op.contract.element
+    size = element.size
     name, array = min(image.arrays.items(), key=lambda item: max(item[1].start - address, address - item[1].end))
+    hint = ""
     if 0 <= address - image.stack.end < GUARD_BYTES:
         target = "above its own stack frame"
     elif address >= array.start - GUARD_BYTES and address - array.end < _STACK_REACH:
         side = "past the end" if address >= array.end else "before the start"
         target = f"{side} of the array, to {name}[{(address - array.start) // size}]"
+        hint = f"\n  it holds {len(array) // size} {element.name}; for another type, set `element` in kernel.toml"
     else:
         target = f"outside its arrays, stack and variables, to {image.locate(address)}"
-    return Refusal("stray-write", f"the kernel wrote {target}{',' * bool(where)}{where}")
+    return Refusal("stray-write", f"the kernel wrote {target}{',' * bool(where)}{where}{hint}")
 
 
 def _instruction(image: Image, pc: int | None) -> Instruction | None:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from nttbench.bench.select_cores import select_cores
 from nttbench.bench.selection import Selection
-from nttbench.catalog.kernel_manifest import KernelSection
+from nttbench.catalog.flags import anchored_flags
+from nttbench.catalog.kernel_manifest import SYMBOL, KernelSection
 from nttbench.catalog.kernels import MANIFEST, Kernel, builtin_kernels, load_manifest, resolve
 from nttbench.catalog.manifest import parse
 from nttbench.catalog.schemes import RING_ID, Scheme, builtin_schemes, find_scheme
@@ -70,10 +71,7 @@ def _options(selection: Selection) -> list[Options]:
         cflags = tuple(word for flags in selection.cflags for word in shlex.split(flags))
     except ValueError as error:
         raise UsageError(f"--cflags: {error}") from None
-    if any(flag.startswith(("-march=", "-mabi=")) for flag in cflags):
-        raise UsageError("give the instruction set with --march, which also chooses the ABI and the libraries")
-    # The compiler runs in the build folder, so a relative include folder is anchored here.
-    cflags = tuple(f"-I{Path(flag[2:]).absolute()}" if re.match("-I.", flag) else flag for flag in cflags)
+    cflags = anchored_flags(cflags, Path.cwd())
     levels = [level.removeprefix("-").removeprefix("O") for level in selection.opt] or ["2"]
     for level in levels:
         if level not in _LEVELS:
@@ -150,6 +148,9 @@ def _own_kernels(selection: Selection, schemes: list[Scheme]) -> list[Kernel]:
 def _loose_kernels(selection: Selection, files: list[Path], schemes: list[Scheme]) -> list[Kernel]:
     if not selection.symbol or not schemes:
         raise UsageError("--source FILE needs --symbol NAME, and --scheme ID or --ring N,Q (docs/kernels.md)")
+    for symbol in selection.symbol:
+        if not re.fullmatch(SYMBOL, symbol):
+            raise UsageError(f"--symbol takes the bare name of a function, not '{symbol}'")
     ops = selection.op or DEFAULT_OPS[: len(selection.symbol)]
     if len(ops) != len(selection.symbol):
         raise UsageError("give one --symbol for each --op, in the same order")
@@ -157,7 +158,8 @@ def _loose_kernels(selection: Selection, files: list[Path], schemes: list[Scheme
         {"name": symbol, "sources": [str(path) for path in files], "ops": {op: {"symbol": symbol}}}
         for op, symbol in zip(ops, selection.symbol, strict=True)
     ]
-    return [resolve(parse(KernelSection, table), scheme, Path.cwd()) for scheme in schemes for table in tables]
+    sections = [parse(KernelSection, table) for table in tables]
+    return [replace(resolve(own, scheme, Path.cwd()), has_manifest=False) for scheme in schemes for own in sections]
 
 
 def _distinct(kernels: list[Kernel]) -> list[Kernel]:

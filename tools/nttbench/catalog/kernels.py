@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from nttbench.catalog.flags import anchored_flags
 from nttbench.catalog.kernel_manifest import SYMBOL, KernelSection, OpSection, TableSection
 from nttbench.catalog.manifest import Formula, Toml, inside, overlay, parse, read_toml
 from nttbench.catalog.schemes import Scheme, Terms, find_scheme, ring_scheme
@@ -69,6 +70,7 @@ class Kernel:
     data_indexed_tables: bool
     constants: dict[str, int]
     tables: tuple[Table, ...]
+    has_manifest: bool = True
 
     @property
     def id(self) -> str:
@@ -90,6 +92,9 @@ def load_manifest(path: Path, among: list[Scheme]) -> list[Kernel]:
     table = read_toml(path)
     with inside(path):
         section = parse(KernelSection, table)
+        for pattern, changes in section.only.items():
+            with inside(f"only.{pattern}"):
+                parse(KernelSection, overlay(table, changes))
         if (section.ring is None) == (section.scheme is None):
             raise UsageError('give either `scheme = "ID"` or `ring = { n = N, q = Q }`')
         schemes = [ring_scheme(section.ring)] if section.ring else []
@@ -121,7 +126,7 @@ def resolve(section: KernelSection, scheme: Scheme, folder: Path) -> Kernel:
         generator=section.generator,
         include=include,
         defines=tuple(f"{macro}={value}" for macro, value in section.defines.items()),
-        flags=tuple(section.flags),
+        flags=anchored_flags(section.flags, folder),
         isa=Isa.parse(section.isa) if section.isa else None,
         setup=section.setup,
         stack_limit=section.stack_limit,

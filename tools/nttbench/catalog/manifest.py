@@ -15,7 +15,16 @@ from nttbench.files import read_text
 Toml = dict[str, Any]
 Formula = int | str
 Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
-RelativePath = Annotated[str, AfterValidator(lambda path: path.replace("\\", "/"))]
+_BACKSLASH_HINT = "write paths with / or in 'single quotes'"
+
+
+def _portable(path: str) -> str:
+    if not path.isprintable():
+        raise UsageError(f"in the path {path!r}, a backslash was read as an escape; {_BACKSLASH_HINT}")
+    return path.replace("\\", "/")
+
+
+RelativePath = Annotated[str, AfterValidator(_portable)]
 
 
 class Section(BaseModel):
@@ -31,7 +40,7 @@ def read_toml(path: Path) -> Toml:
     try:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
-        hint = "; write paths with / or in 'single quotes'" if "\\" in str(error) else ""
+        hint = f"; {_BACKSLASH_HINT}" if "\\" in str(error) else ""
         raise UsageError(f"{path}: {error}{hint}") from None
 
 
@@ -43,8 +52,7 @@ def parse(model: type[S], table: Mapping[str, Any]) -> S:
         for fault in error.errors():
             key = ".".join(str(part) for part in fault["loc"] if part not in ("int", "str"))
             if fault["type"] == "extra_forbidden":
-                near = difflib.get_close_matches(str(fault["loc"][-1]), _keys(model), n=1)
-                faults[key] = f"unknown key '{key}'" + (f"; did you mean '{near[0]}'?" if near else "")
+                faults[key] = f"unknown key '{key}'{_key_hint(model, str(fault['loc'][-1]))}"
             else:
                 faults[key] = f"{key}: {fault['msg']}"
         raise UsageError("\n  ".join(faults.values())) from None
@@ -68,6 +76,12 @@ def inside(place: object) -> Iterator[None]:
         raise UsageError(f"{place}: {error}") from None
 
 
-def _keys(model: type[Section]) -> list[str]:
+def _key_hint(model: type[Section], key: str) -> str:
+    if key in model.model_fields:
+        return f"; move '{key}' above the first [table]"
     schema = model.model_json_schema()
-    return [key for table in (schema, *schema.get("$defs", {}).values()) for key in table.get("properties", {})]
+    tables = (schema, *schema.get("$defs", {}).values())
+    near = difflib.get_close_matches(key, [name for table in tables for name in table.get("properties", {})], n=1)
+    if near == [key]:
+        return "; it belongs in another [table]"
+    return f"; did you mean '{near[0]}'?" if near else ""

@@ -12,7 +12,7 @@ from nttbench.cache import build_once
 from nttbench.errors import Refusal
 from nttbench.files import code_digest, digest
 from nttbench.image import flow
-from nttbench.image.compile import code_flags, compile_job
+from nttbench.image.compile import code_flags, compile_job, preprocessed
 from nttbench.image.elf import Elf, read_elf
 from nttbench.image.instructions import missing_extension
 from nttbench.image.link import Layout, link, missing_symbol
@@ -30,6 +30,7 @@ def build_image(job: Job) -> Image:
     compiler, spec = find_compiler(job.options.compiler), job.core.spec
     recipe = digest(
         (job.kernel, job.op, code_flags(job, compiler), compiler.stamp, job.isa),
+        preprocessed(job, compiler),
         (spec.memory_map, spec.monitor_address, spec.counters, spec.traps, spec.caches, job.core.drain_turns),
         code_digest("image", "codegen", "ring", "toolchain", "records", "isa"),
     )
@@ -53,6 +54,8 @@ def _build(job: Job, compiler: Compiler, folder: Path) -> list[Path]:
         return inputs, read_elf(folder / "image.elf"), disassemble(compiler, folder / "image.elf")
 
     inputs, elf, text = linked(Layout())
+    if "__nttbench_driver" not in elf.addresses:
+        raise Refusal("link", "a flag stripped the symbols, and the PC markers need them")
     if elf.addresses[job.op.symbol] not in _span(elf, "code"):
         raise missing_symbol(job.op.symbol, [folder / name for name in objects.kernel])
     listing = parse_listing(text)

@@ -2,12 +2,13 @@
 
 import codecs
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nttbench.codegen.sources import generated_sources
+from nttbench.codegen.tables import HEADER, table_sources
 from nttbench.errors import Refusal
-from nttbench.files import shipped
+from nttbench.files import digest, scratch_dir, shipped
 from nttbench.image.block import job_header
 from nttbench.records import Job
 from nttbench.toolchain import needs
@@ -50,6 +51,7 @@ def compile_job(job: Job, compiler: Compiler, folder: Path) -> Objects:
 
     sources = [*job.kernel.sources, *(Path(name) for name in generated if not name.endswith(".h"))]
     search = [*dict.fromkeys(source.parent for source in job.kernel.sources), *job.kernel.include]
+    search += [Path(flag[2:]) for flag in code_flags(job, compiler) if flag.startswith("-I")]
     objects = [f"kernel-{index}.o" for index in range(len(sources))]
     for source, output in zip(sources, objects, strict=True):
         command = _command(job, compiler, source, output, folder)
@@ -57,6 +59,18 @@ def compile_job(job: Job, compiler: Compiler, folder: Path) -> Objects:
 
     read = [path for depfile in sorted(folder.glob("*.d")) for path in prerequisites(depfile)]
     return Objects(runtime, objects, [*job.kernel.sources, *read, *_shadows(read, search)])
+
+
+def preprocessed(job: Job, compiler: Compiler) -> str:
+    """A digest of a user's sources as the preprocessor now finds them. A depfile lists only the headers that
+    were there, and a new one may hide one of these or answer a __has_include."""
+    if not job.options.cflags and all(shipped("firmware") in source.parents for source in job.kernel.sources):
+        return ""
+    with scratch_dir() as folder:
+        (folder / HEADER).write_text(table_sources(replace(job.kernel, tables=()))[HEADER])
+        sources = (source for source in job.kernel.sources if source.suffix != ".s")
+        commands = ([*_command(job, compiler, source, "unused", folder), "-E", "-P", source] for source in sources)
+        return digest([run(command, cwd=folder).stdout for command in commands])
 
 
 def _command(job: Job, compiler: Compiler, source: Path, output: str, folder: Path) -> list[str | Path]:
@@ -97,6 +111,6 @@ def _compile(command: list[str | Path], source: Path, output: str, folder: Path)
 
 
 def _shadows(headers: list[Path], search: list[Path]) -> list[Path]:
-    """Files that do not exist yet, but would be found ahead of a header if they did."""
+    """Files that do not exist yet, but would be found ahead of one that the assembler read if they did."""
     names = {Path(*header.parts[-depth:]) for header in headers if header.suffix != ".S" for depth in (1, 2)}
     return [folder / name for folder in search for name in names if not name.is_absolute()]

@@ -65,6 +65,14 @@ def code_symbols(path: Path) -> dict[str, bool]:
     return {symbol.name: _exported(symbol) for symbol in _symbols(elf) if symbol["st_shndx"] in code}
 
 
+def unloaded_sections(path: Path) -> list[str]:
+    """The sections of an object that hold a symbol, but take no memory."""
+    elf = ELFFile(io.BytesIO(path.read_bytes()))
+    used = {symbol["st_shndx"] for symbol in _symbols(elf) if symbol["st_info"]["type"] != "STT_SECTION"}
+    sections = enumerate(elf.iter_sections())
+    return [s.name for index, s in sections if index in used and not s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
+
+
 def _symbols(elf: ELFFile) -> list[Symbol]:
     table = elf.get_section_by_name(".symtab")
     return [

@@ -7,12 +7,14 @@ from pathlib import Path
 from nttbench.errors import Refusal
 from nttbench.files import shipped
 from nttbench.image.compile import Objects, code_flags
-from nttbench.image.elf import code_symbols
+from nttbench.image.elf import code_symbols, unloaded_sections
 from nttbench.records import Job
 from nttbench.toolchain import needs
 from nttbench.toolchain.compiler import Compiler
 from nttbench.toolchain.process import excerpt, run
 
+# What the C library asks of an operating system.
+_SYSTEM = {"stdin", "stdout", "stderr", "_exit", "getpid", "kill", "__heap_start", "_sbrk", "_write", "_close"}
 _PAGE = 4096
 _LINE = 64
 
@@ -27,6 +29,7 @@ class Layout:
 
 def link(job: Job, compiler: Compiler, objects: Objects, layout: Layout, folder: Path) -> list[Path]:
     """Writes image.elf, and returns the scripts and libraries that went into it."""
+    _check_sections(job, objects, folder)
     scripts = [shipped("linker", f"{job.core.spec.memory_map}.ld"), shipped("linker", "image.ld")]
     symbols = {
         "stack_bytes": layout.stack_bytes,
@@ -50,6 +53,17 @@ def link(job: Job, compiler: Compiler, objects: Objects, layout: Layout, folder:
     if done.returncode:
         raise _explain(job, compiler, done.stderr, [folder / name for name in objects.kernel])
     return [*scripts, *(Path(line) for line in done.stdout.splitlines() if Path(line).is_file())]
+
+
+def _check_sections(job: Job, objects: Objects, folder: Path) -> None:
+    """The assembler gives a section of an unknown name no flags, and the linker then leaves it at address 0."""
+    for source, name in zip(job.kernel.sources, objects.kernel, strict=False):
+        if source.suffix != ".c" and (sections := unloaded_sections(folder / name)):
+            raise Refusal(
+                "link",
+                f"the section {sections[0]} in {source.name} would not be loaded\n"
+                f'  write `.section {sections[0]}, "a"` for constants, "aw" for variables or "ax" for code',
+            )
 
 
 def _link_flags(job: Job, compiler: Compiler) -> list[str]:
@@ -81,6 +95,18 @@ def _explain(job: Job, compiler: Compiler, errors: str, objects: list[Path]) -> 
         )
     if overflow := re.search(r"region `ram' overflowed by (\d+) byte", errors):
         return Refusal("too-large", f"the image is {int(overflow[1]):,} bytes larger than the largest RAM, 64 MiB")
+    if _SYSTEM.intersection(undefined):
+        return Refusal(
+            "link",
+            f"the kernel uses assert, printf, malloc or exit, which need a system: {', '.join(undefined)}\n"
+            "  take them out; -D NDEBUG takes out assert",
+        )
+    if twice := sorted(set(re.findall(r"multiple definition of `(.+?)'", errors))):
+        return Refusal(
+            "link",
+            f"defined twice: {', '.join(twice)}\n"
+            "  besides your sources, nttbench defines tohost, fromhost and the [tables] of kernel.toml",
+        )
     if undefined:
         return Refusal("link", f"undefined: {', '.join(undefined)}\n  give every source file that the kernel needs")
     return Refusal("link", f"does not link{excerpt(errors)}")

@@ -67,9 +67,7 @@ def make_ring(n: int, q: int, psi: int | None = None, layers: int | None = None)
     order = 2 << layers
     if fault := _modulus_fault(q, order):
         valid = " or ".join(f"q = {prime}" for prime in nearest_moduli(q, order))
-        incomplete = "\n  an incomplete transform needs `layers` in the `ring` of a kernel.toml" * (
-            "root" in fault
-        )
+        incomplete = "\n  an incomplete transform needs `layers` in the `ring` of a kernel.toml" * ("root" in fault)
         raise UsageError(f"{fault}; for n = {n} try {valid}{incomplete}")
     if psi is None:
         psi = _smallest_root(q, order)
