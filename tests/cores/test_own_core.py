@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from nttbench.bench.measure import measure
-from nttbench.catalog.cores import find_cores
+from nttbench.catalog.cores import CoreSection, find_cores
 from nttbench.errors import UsageError
 from nttbench.files import build_dir, exclusive
 from nttbench.toolchain.rtl import describe_rtl
@@ -80,6 +81,20 @@ def test_a_fault_in_the_wrapper_is_named(name, with_fault):
     error = refusal(with_fault(name))
     assert error.cause == FAULTS[name][0]
     assert FAULTS[name][1] in error.message
+
+
+@pytest.mark.parametrize(("key", "value", "csr"), [("counters", "machine", "minstret"), ("traps", "mtvec", "mtvec")])
+def test_a_csr_that_the_core_lacks_points_to_the_manifest(key, value, csr, tmp_path):
+    empty = routine(tmp_path, "ret")
+    error = refusal(replace(empty, core=replace(empty.core, spec=empty.core.spec.model_copy(update={key: value}))))
+    assert error.cause == "core"
+    assert csr in error.message.split("\n")[0]
+    assert "core.toml" in error.message
+
+
+def test_the_manual_has_every_key():
+    manual = (ROOT / "docs/own-core.md").read_text()
+    assert [key for key in CoreSection.model_fields if f"| `{key}` |" not in manual] == []
 
 
 def test_serv_runs_from_the_command_line_and_retires_what_spike_does(tmp_path):
