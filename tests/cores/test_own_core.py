@@ -50,7 +50,7 @@ def planted():
     sound = (ROOT / "cores/picorv32/nttbench_core.v").read_text()
     texts = {
         "core.toml": MANIFEST,
-        "rtl/my wrapper.v": (ROOT / "tests/cores/planted_core.v").read_text(),
+        "rtl/my wrapper.v": (ROOT / "tests/cores/planted/nttbench_core.v").read_text(),
         "rtl/sound.v": sound.replace("module nttbench_core", "module sound_core"),
         "my headers/faults.svh": "".join(f"localparam integer {name} = {n};\n" for name, n in NUMBERS.items()),
     }

@@ -36,5 +36,5 @@ def missing_csr(instruction: str) -> Refusal:
     return Refusal(
         "core",
         f"the core traps on the firmware's own `{instruction}`\n"
-        '  set `counters` and `traps` in core.toml to what the core has; "soc" and "pin" need no CSR (docs/own-core.md)',
+        '  set `counters` and `traps` in core.toml to what it has; "soc" and "pin" need no CSR (docs/own-core.md)',
     )
