@@ -76,3 +76,11 @@ def test_a_bundle_holds_the_included_files_and_changes_with_them(tmp_path):
     assert set(before.files) == {"design.sv", "rtl0/top.v", "rtl1/a.vh", "rtl1/b.vh"}
     (tmp_path / "headers" / "b.vh").write_text("2")
     assert bundle(design).key != before.key
+
+
+def test_a_bundle_holds_a_module_that_verilator_finds_by_its_name(tmp_path):
+    (tmp_path / "top.v").write_text("module top;\n  alu #(32) unit ();\nendmodule\n")
+    for name in ("alu", "testbench"):
+        (tmp_path / f"{name}.v").write_text(f"module {name};\nendmodule\n")
+    files = bundle(Design("top", (tmp_path / "top.v",))).files
+    assert files["design.sv"] == b'`include "rtl0/top.v"\n`include "rtl0/alu.v"\n'

@@ -5,6 +5,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from nttbench.backends.loader import Answer, Loader, Op, Status, connect
 from nttbench.backends.verilate import verilator_version
@@ -19,7 +20,7 @@ from nttbench.records import Image, Job, Request, Run, Span, Stop
 from nttbench.toolchain.rtl import describe_rtl
 
 _turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-_unanswered: dict[str, Refusal] = {}
+_unanswered: dict[tuple[str, int], Refusal] = {}
 
 
 class SerialBoard:
@@ -74,14 +75,15 @@ class SerialBoard:
             if self._virtual:
                 port = stack.enter_context(switched_on(self._virtual, self._board)).port
             stack.enter_context(_turns[port])
-            if port in _unanswered:
-                raise _unanswered[port]
             loader = stack.enter_context(connect(port, self._board.spec.baud))
+            device = (port, Path(port).stat().st_ctime_ns)  # Another one may come to have this name.
+            if device in _unanswered:
+                raise _unanswered[device]
             try:
                 greeting = loader.ask(Op.READ, 0, 0)
             except Refusal as refusal:
-                if refusal.cause == "board" and not self._virtual:
-                    _unanswered[port] = refusal  # Spares each further job the wait.
+                if refusal.cause == "board":
+                    _unanswered[device] = refusal  # Spares each further job the wait.
                 raise
             self._check_bitstream(greeting)
             self._simulated = greeting.simulated

@@ -15,6 +15,8 @@ ROOT_FILE = "design.sv"
 MAX_SOURCE_BYTES = 2_000_000
 
 _NAMED_FILE = re.compile(rb'(?:`include|\$readmem[hb]\s*\()\s*"([^"\n]+)"')
+_MODULE = re.compile(rb"^[ \t]*module\s+(\w+)", re.M)
+_INSTANCE = re.compile(rb"^[ \t]*(\w+)(?:\s*#\s*\(|\s+\w+\s*\()", re.M)
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Bundle:
 
 
 def bundle(design: Design) -> Bundle:
-    """The sources, and the files that they name in `include or $readmem."""
+    """The sources, the files that they name in `include or $readmem, and those that Verilator would find
+    by the name of a module."""
     sources = [source for source in design.sources if source.suffix != ".vlt"]
     homes = list(dict.fromkeys([*(source.parent for source in sources), *design.include]))
     places = {home: f"rtl{index}" for index, home in enumerate(homes)}
@@ -56,8 +59,17 @@ def bundle(design: Design) -> Bundle:
             for other in homes:
                 add(other, named.decode(errors="replace"))
 
+    def unlisted() -> Path | None:
+        text = b"\n".join(files.values())
+        undefined = sorted(set(_INSTANCE.findall(text)) - set(_MODULE.findall(text)))
+        paths = (home / f"{name.decode()}.{suffix}" for name in undefined for home in homes for suffix in ("v", "sv"))
+        return next((path for path in paths if path.is_file() and path not in sources), None)
+
     for source in sources:
         add(source.parent, source.name)
+    while found := unlisted():
+        sources.append(found)
+        add(found.parent, found.name)
     lines = [
         *(f"`define {name} {value}" for name, value in design.defines.items()),
         *(f'`include "{places[source.parent]}/{source.name}"' for source in sources),
