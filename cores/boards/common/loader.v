@@ -83,7 +83,8 @@ module loader #(
   wire [511:0] head = {IDENTITY, count, value, Simulated, 5'b0, status, tag, "1BTTN"};
   wire [7:0] ram_byte = i_ram_rdata[8*address[1:0]+:8];
   // Fed its own low byte, the CRC register only shifts, which brings up the next byte to send.
-  wire [7:0] data = receiving ? i_byte : state == Head ? head[8*index+:8] : state == Tail ? crc[7:0] : ram_byte;
+  wire [7:0] outgoing = state == Head ? head[8*index+:8] : state == Tail ? crc[7:0] : ram_byte;
+  wire [7:0] data = receiving ? i_byte : outgoing;
 
   wire stray_write = i_store && i_store_word >= {6'b0, address[23:2]};
   // The PC starts in the ROM, in the lowest quarter of the addresses, and then must stay in the RAM's.
