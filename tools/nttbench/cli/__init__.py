@@ -1,5 +1,6 @@
 """The `nttbench` command: parse, call, print."""
 
+import gc
 import importlib
 import pkgutil
 import signal
@@ -13,8 +14,11 @@ from nttbench.cli import commands
 from nttbench.cli.console import say
 from nttbench.errors import NttbenchError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # The default of 700 takes a large part of a short run.
+
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, signal.default_int_handler)

@@ -16,7 +16,10 @@ TIMED_INPUT = "random-1"
 
 def random_input(scheme: str, contract: Contract, name: str = TIMED_INPUT) -> Coefficients:
     """Uniform in [0, q); a value outside the contract's range gives way to a congruent one inside it."""
-    return tuple(_into_range(word % contract.ring.q, contract) for word in _words(scheme, contract, name))
+    q = contract.ring.q
+    residues = [word % q for word in _words(scheme, contract, name)]
+    fits = 0 in contract.input and q - 1 in contract.input
+    return tuple(residues if fits else (_into_range(value, contract) for value in residues))
 
 
 def wide_input(scheme: str, contract: Contract, name: str) -> Coefficients:

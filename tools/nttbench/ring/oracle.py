@@ -1,12 +1,15 @@
 """The right answer, by FLINT's polynomial evaluation and products. It has no butterflies and no tables."""
 
 import functools
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 
 from flint import fmpz_mod_poly_ctx, nmod_poly
 
 from nttbench.ring.contract import Coefficients, Contract, Kind, Order
 from nttbench.ring.ring import Ring, bit_reversal
+
+_LARGEST_REMEMBERED = 4096
 
 
 def expected_output(contract: Contract, values: Coefficients) -> Coefficients:
@@ -17,20 +20,29 @@ def expected_output(contract: Contract, values: Coefficients) -> Coefficients:
         reorder(values[start : start + ring.n], contract.input_order, ring.degree if slots_in else 1)
         for start in range(0, len(values), ring.n)
     )
-    exact = _exact(ring, kind, contract.cyclic, operands)
-    scaled = [value * contract.scale % ring.q for value in exact]
+    solve = _remembered if ring.n <= _LARGEST_REMEMBERED else _scaled
+    scaled = solve(ring, kind, contract.cyclic, operands, contract.scale)
     return reorder(scaled, contract.output_order, ring.degree if slots_out else 1)
 
 
 def reorder(values: Sequence[int], order: Order, group: int) -> Coefficients:
     """Converts between `order` and natural order, either way, moving `group` coefficients as one."""
-    if order == "natural":
-        return tuple(values)
-    starts = bit_reversal((len(values) // group).bit_length() - 1)
-    return tuple(values[start * group + offset] for start in starts for offset in range(group))
+    return tuple(values) if order == "natural" else _reversal(len(values), group)(values)
 
 
-@functools.lru_cache(maxsize=32)
+@functools.cache
+def _reversal(count: int, group: int) -> Callable[[Sequence[int]], Coefficients]:
+    starts = bit_reversal((count // group).bit_length() - 1)
+    return operator.itemgetter(*(start * group + offset for start in starts for offset in range(group)))
+
+
+def _scaled(ring: Ring, kind: Kind, cyclic: bool, operands: tuple[Coefficients, ...], scale: int) -> list[int]:
+    return [value * scale % ring.q for value in _exact(ring, kind, cyclic, operands)]
+
+
+_remembered = functools.lru_cache(maxsize=128)(_scaled)  # The kernels of one scheme share their inputs.
+
+
 def _exact(ring: Ring, kind: Kind, cyclic: bool, operands: tuple[Coefficients, ...]) -> list[int]:
     """In natural order, slot k holds the polynomial mod X^degree - roots[k]."""
     first_root = 1 if cyclic else ring.psi
@@ -49,6 +61,7 @@ def _exact(ring: Ring, kind: Kind, cyclic: bool, operands: tuple[Coefficients, .
             return _product(operands[0], operands[1], 1 if cyclic else -1, ring.q)
 
 
+@functools.lru_cache(maxsize=8)
 def _powers(ring: Ring, first: int, ratio: int) -> list[int]:
     powers = [first]
     for _ in range(ring.slots - 1):

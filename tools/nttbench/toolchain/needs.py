@@ -1,5 +1,6 @@
 """The outside programs and packages that nttbench uses: how to find each, and where it comes from."""
 
+import functools
 import importlib.util
 import shlex
 import shutil
@@ -33,9 +34,12 @@ class Need:
     def version(self) -> str:
         """The first line of what the program says of itself, or the version of the package."""
         if self.version_flag is None:
-            return metadata.version(self.pip) if self.pip else ""
+            return _package_version(self.pip) if self.pip else ""
         said = run([self.path(), self.version_flag])
         return (said.stdout + said.stderr).strip().partition("\n")[0]
+
+
+_package_version = functools.cache(metadata.version)
 
 
 def on_path(*names: str) -> Callable[[], Path | None]:
