@@ -16,3 +16,17 @@ def test_an_accelerator_and_its_cycles_get_columns():
 def test_the_heading_names_the_board_and_the_level_that_counts():
     heading = lines(measured(board="ulx3s", clock_mhz=25, cflags=["-O3"]))[0]
     assert heading.startswith("small: on ulx3s at 25 MHz, rv32im, RAM with 1 wait state, -O3,")
+
+
+def test_variables_get_a_column_only_where_a_kernel_has_some():
+    assert "variables" not in lines(measured())[2]
+    table = lines(measured(), measured("s/mine", static_bytes=512))
+    assert table[2].endswith("tables variables stack")
+    assert table[5].endswith("50 512 16")
+
+
+def test_a_kernel_that_does_less_than_the_reference_gets_a_note():
+    less = measured("s/mine", ring={"q": 17, "layers": 2}, contract={"input": "[0, 1]"})
+    notes = " ".join(lines(measured(ring={"q": 17, "layers": 3}), less))
+    assert "s/ref 3, s/mine 2" in notes
+    assert "[0, 1] alone" in notes

@@ -81,7 +81,7 @@ class Fpga:
         return (
             f"Area on {self.family} is in LUT equivalents (LUTeq): the core's LUTs, {LUTS_PER_DSP} for each DSP, and "
             f"{LUTS_PER_4_KIB} for each 4 KiB of block RAM. That RAM is the core's own, and the whole blocks that hold "
-            "the kernel's code, tables, static data, stack and polynomials."
+            "the kernel's code, tables, variables, stack and polynomials."
         )
 
     def gaps(self, entries: Sequence[Entry]) -> list[str]:

@@ -16,7 +16,7 @@ Pair = tuple[Entry, Entry]
 
 _NO_FPGA = Fpga(())
 _ALSO_WATCHED = [METRICS[name] for name in ("cycles", "instructions", "cold-cycles", "accel-cycles")]
-_ALSO_WATCHED += [METRICS[name] for name in ("code", "tables", "stack")]
+_ALSO_WATCHED += [METRICS[name] for name in ("code", "tables", "variables", "stack")]
 
 # From the closest likeness to the loosest. Whatever one round leaves without a partner goes on to the next.
 _ROUNDS: tuple[Callable[[Entry], Hashable], ...] = (

@@ -15,6 +15,7 @@ MetricName = Literal[
     "accel-cycles",
     "code",
     "tables",
+    "variables",
     "stack",
     "memory",
     "microseconds",
@@ -66,6 +67,7 @@ METRICS: dict[MetricName, Metric] = {
     ),
     "code": Metric("Code size", "code bytes", lambda e, _: e.measurement.code_bytes),
     "tables": Metric("Table size", "table bytes", lambda e, _: e.measurement.table_bytes),
+    "variables": Metric("Static variables", "variable bytes", lambda e, _: e.measurement.static_bytes),
     "stack": Metric("Stack use", "stack bytes", lambda e, _: e.measurement.stack_bytes, of_stack=True),
     "memory": Metric("Memory footprint", "memory bytes", lambda e, _: footprint(e.measurement), of_stack=True),
     "microseconds": Metric(

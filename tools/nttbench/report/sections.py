@@ -99,7 +99,7 @@ def _code_size(material: Material) -> Section:
     others = [machine for machine in charts.labels if machine != charts.headline and machine.timed]
     entries = [entry for entry in material.study.entries if entry.machine == charts.headline]
     metrics = [CYCLES] * charts.headline.timed + [
-        METRICS[n] for n in ("instructions", "code", "tables", "stack", "memory")
+        METRICS[n] for n in ("instructions", "code", "tables", "variables", "stack", "memory")
     ]
     leading = row_columns([entry.row for entry in entries])
     rows = [
@@ -107,7 +107,7 @@ def _code_size(material: Material) -> Section:
         for entry, *names in zip(entries, *leading.values(), strict=True)
     ]
     columns = [*map(Column, leading), *(Column(metric.heading_on(charts.headline), numeric=True) for metric in metrics)]
-    notes = ["Memory is the sum of code, tables, static data, stack and the polynomials."]
+    notes = ["Memory is the sum of code, tables, variables, stack and the polynomials."]
     notes += figure_notes(entries, CYCLES, material.fpga, rows)
     title = f"Counts and sizes on {charts.labels[charts.headline]}"
     blocks: list[Block] = [

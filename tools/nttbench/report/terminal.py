@@ -3,6 +3,8 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from nttbench.report.entries import entry_of
+from nttbench.report.notes import contract_notes
 from nttbench.results import Measurement, Setup
 
 _NOTE_WIDTH = 100
@@ -59,6 +61,8 @@ def _table(rows: list[Measurement]) -> str:
     ]
     cells["code"] = [f"{m.code_bytes:,}" for m in rows]
     cells["tables"] = [f"{m.table_bytes:,}" for m in rows]
+    if any(m.static_bytes for m in rows):
+        cells["variables"] = [f"{m.static_bytes:,}" for m in rows]
     cells["stack"] = [f"{'>=' * (not m.stack_exact)}{m.stack_bytes:,}" for m in rows]
     return columns(list(cells), zip(*cells.values(), strict=True), left=names)
 
@@ -79,7 +83,7 @@ def _notes(rows: list[Measurement]) -> str:
         notes.append(">= The kernel recurses, or computes sp or a jump, so it may reserve more than was seen.")
     if any(m.data_indexed_tables for m in rows):
         notes.append("# A table index depends on the data, which is safe only without a cache.")
-    notes += _flag_notes(rows)
+    notes += contract_notes([entry_of(m) for m in rows]) + _flag_notes(rows)
     lines = [textwrap.fill(note, _NOTE_WIDTH, subsequent_indent="  ", break_on_hyphens=False) for note in notes]
     if any(m.spread for m in rows):
         lines.append("* The count depends on the data. Over the checked inputs:")
