@@ -112,7 +112,13 @@ def test_a_bitstream_of_edited_rtl_is_refused(port, tmp_path):
 
 
 def test_a_damaged_record_gives_no_figure(port):
-    with tapped(port, to_host=changed_at(1000)) as damaged:
+    seen = bytearray()
+
+    def change_the_output(offset, byte):
+        seen.extend(byte)
+        return changed_at(seen.rfind(b"NTTB1") + 500)(offset, byte)
+
+    with tapped(port, to_host=change_the_output) as damaged:
         assert refusal(job(board="icebreaker", port=damaged, **KERNEL)).cause == "serial"
 
 

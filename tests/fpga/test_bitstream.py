@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from nttbench.backends import loader
 from nttbench.backends.virtual_board import build_virtual_board, switched_on
 from nttbench.bench.measure import measure
 from nttbench.catalog.cores import builtin_cores
@@ -115,8 +116,9 @@ def test_the_artys_top_level_synthesises_into_its_block_ram():
 
 
 @pytest.mark.slow
-def test_the_ice40_netlist_counts_what_the_rtl_counts(tmp_path):
+def test_the_ice40_netlist_counts_what_the_rtl_counts(tmp_path, monkeypatch):
     """The very netlist that nextpnr places, on Yosys's models of the cells, SPRAM and DSP among them."""
+    monkeypatch.setattr(loader, "SILENCE_SECONDS", 120)  # A netlist cannot tell that it is simulated.
     core, board = builtin_cores()["picorv32-im"], find_board("icebreaker")
     shutil.copy(board_netlist(core, board, print), tmp_path)
     script = f"read_json {flow.NETLIST}; splitnets; opt_clean -purge; write_verilog -noattr netlist.v"

@@ -17,6 +17,7 @@ from nttbench.fpga.design import IDENTITY_BYTES, Identity
 from nttbench.toolchain.process import check_interrupt
 
 SILENCE_SECONDS = 5.0
+_SIMULATED_SILENCE_SECONDS = 120.0  # A large core on a busy machine is slow from one dot to the next.
 
 _MAGIC = b"NTTB1"
 _HEAD = struct.Struct(f"<B?II{IDENTITY_BYTES}s")  # after the magic and the tag
@@ -67,6 +68,8 @@ class Loader:
             raise self._damage("a record from the board is damaged: its checksum is wrong")
         if status == Status.DAMAGED:
             raise self._damage("an upload reached the board damaged: its checksum is wrong")
+        if simulated:
+            self._line.timeout = _SIMULATED_SILENCE_SECONDS
         return Answer(Status(status), simulated, value, stray, Identity.parse(identity), body[:-_CRC_BYTES])
 
     def upload(self, address: int, data: bytes) -> None:
@@ -101,7 +104,7 @@ class Loader:
         if not last:
             return Refusal(
                 "board",
-                f"{port} is silent: nothing came for {SILENCE_SECONDS:g} s\n"
+                f"{port} is silent: nothing came for {self._line.timeout:g} s\n"
                 "  load the bitstream with `nttbench flash`; if the board has two ports, try the other",
             )
         if not last.strip(b"."):
