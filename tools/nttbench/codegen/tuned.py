@@ -72,14 +72,14 @@ def check_terms(op: Op, machine: Machine) -> None:
 
 
 def _functions(symbol: str, kernel: Kernel, op: Op, arithmetic: Arithmetic) -> list[Function]:
-    """Two limits give way if nothing meets them: a board's size, and compact's for three transforms at once."""
+    """Two limits give way if nothing meets them: a board's size, and compact's for a product."""
     room = COMPACT_CODE_BYTES
     if kernel.generator == "fast":
         room = _image_room(kernel, op.contract.kind, arithmetic.twiddle_bytes) - arithmetic.table_bytes
     try:
         return functions_for(symbol, arithmetic, _contract(op), room)
     except NoPlan:
-        if kernel.generator == "compact" and op.contract.kind != "polymul":
+        if kernel.generator == "compact" and op.contract.operands == 1:
             raise
     wider = _GENEROUS_CODE_BYTES if kernel.generator == "fast" else 3 * COMPACT_CODE_BYTES
     return functions_for(symbol, arithmetic, _contract(op), wider)

@@ -1,0 +1,107 @@
+"""The built-in compact and fast kernels: right, drop-in, small enough and fast enough."""
+
+import itertools
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from nttbench.bench.leak import check_leaks
+from nttbench.bench.measure import measure
+from nttbench.catalog.kernels import builtin_kernels
+from nttbench.catalog.schemes import builtin_schemes
+from nttbench.image.build import build_image
+from support import ROOT, job
+
+TARGETS = tomllib.loads(Path(__file__).with_name("targets.toml").read_text())
+UPSTREAM_CYCLES = tomllib.loads((ROOT / "tests/firmware/upstream_cycles.toml").read_text())
+SCHEMES = list(TARGETS)
+BOARD_BYTES = 126 * 1024
+
+
+def cases(*axes, quick):
+    """Every combination. Those for which `quick` is false are slow tests."""
+    return [pytest.param(*case, marks=[pytest.mark.slow] * (not quick(*case))) for case in itertools.product(*axes)]
+
+
+def fits(measured_job, measurement):
+    if measured_job.kernel.name == "fast":
+        return len(build_image(measured_job).ram) <= BOARD_BYTES
+    twiddle_bytes = 8 * measured_job.kernel.ring.n * measured_job.op.contract.operands
+    limit = 4096 if measured_job.op.contract.operands == 1 else 3 * 4096
+    return measurement.code_bytes <= limit and measurement.table_bytes <= twiddle_bytes
+
+
+@pytest.mark.parametrize("scheme", builtin_schemes())
+def test_the_contracts_are_those_of_the_reference(scheme):
+    kernels = {kernel.name: kernel for kernel in builtin_kernels([builtin_schemes()[scheme]])}
+    for name, op in itertools.product(("compact", "fast"), ("ntt", "intt", "pointwise", "polymul")):
+        tuned, reference = kernels[name].ops[op].contract, kernels["ref"].ops[op].contract
+        assert (reference.output or reference.element.range).covers(tuned.output)
+        if (scheme, op) == ("dilithium-r2", "ntt"):  # The reference takes nearly any word, and returns one as large.
+            reference = replace(reference, input=tuned.input)
+        assert replace(tuned, output=reference.output) == reference
+
+
+@pytest.mark.parametrize(
+    ("scheme", "name", "op"), [(s, name, op) for s in SCHEMES for name in TARGETS[s] for op in TARGETS[s][name]]
+)
+def test_the_cycle_targets_hold_with_a_multiplier(scheme, name, op):
+    tuned = job("picorv32-im", kernel=f"{scheme}/{name}", op=op, edges="basic")
+    measurement = measure(tuned)
+    assert measurement.cycles <= TARGETS[scheme][name][op]
+    assert measurement.spread is None
+    assert not measurement.data_indexed_tables
+    assert fits(tuned, measurement)
+
+
+@pytest.mark.parametrize("scheme", cases(SCHEMES, quick=lambda scheme: scheme != "qtesla-p3"))
+def test_the_speed_up_over_upstream_holds_without_a_multiplier(scheme):
+    tuned = job("picorv32-i", kernel=f"{scheme}/fast", op="ntt", edges="basic")
+    measurement, small = measure(tuned), tuned.kernel.ring.q < 1 << 14
+    speed_up = 15 if scheme == "ml-kem" else 7 if small else 5
+    assert speed_up * measurement.cycles <= UPSTREAM_CYCLES[scheme]["picorv32-i"]["ntt"]
+    assert measurement.spread is None
+    assert measurement.data_indexed_tables == small
+    assert fits(tuned, measurement)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_fast_beats_the_reference_by_half_on_rocket(scheme):
+    fast, reference = (measure(job("rocket", kernel=f"{scheme}/{name}", op="ntt")).cycles for name in ("fast", "ref"))
+    assert 1.5 * fast <= reference
+
+
+def is_quick(scheme, name, op, core):
+    """A whole product runs all three steps, so one for each kind of arithmetic and contract covers most."""
+    if core == "spike-rv32im" and name == "fast":
+        return op != "ntt" and scheme not in ("falcon-1024", "newhope-1024")
+    chosen = {"fast": ("ml-kem", "ml-dsa", "falcon-1024"), "compact": ("ml-kem", "qtesla-p1")}
+    return op == "polymul" and scheme in chosen[name]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "name", "op", "core"),
+    cases(
+        SCHEMES,
+        ["compact", "fast"],
+        ["ntt", "intt", "pointwise", "polymul"],
+        ["spike-rv32i", "spike-rv32im", "spike-rv64gc"],
+        quick=is_quick,
+    ),
+)
+def test_each_op_is_right_on_every_edge_input_and_keeps_its_size(scheme, name, op, core):
+    tuned = job(core, kernel=f"{scheme}/{name}", op=op)
+    measurement = measure(tuned)
+    assert len(measurement.checked["spike"]) > 12
+    assert measurement.spread is None
+    assert fits(tuned, measurement)
+
+
+@pytest.mark.parametrize(("name", "kinds"), [("compact", set()), ("fast", {"address"})])
+def test_only_a_kernel_that_says_so_lets_data_choose_an_address_and_none_a_branch(name, kinds):
+    tuned = job("picorv32-i", ring="16,3329", kernel=f"*/{name}", op="polymul", edges="basic")
+    assert {leak.kind for leak in check_leaks(tuned, random_count=2, workers=1).leaks} == kinds
+    assert measure(tuned).data_indexed_tables == bool(kinds)

@@ -1,0 +1,83 @@
+"""Runs one generated macro on chosen operands, which a whole kernel would reach only by luck."""
+
+import operator
+
+from nttbench.codegen.assembly import Line, expand
+
+
+def _signed(value, bits):
+    return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+class Interpreter:
+    """Registers hold signed values. It knows only the instructions that the arithmetic uses."""
+
+    def __init__(self, arithmetic):
+        self.arithmetic, self.xlen = arithmetic, arithmetic.machine.xlen
+        self.routines = {routine.name: _unrolled(routine.lines) for routine in arithmetic.subroutines}
+        self.symbols, self.memory = {}, {}
+        for index, table in enumerate(arithmetic.tables(), 1):
+            self.symbols[table.name] = start = index << 24
+            self.memory |= {start + k * table.bits // 8: entry for k, entry in enumerate(table.entries)}
+
+    def call(self, operation, *operands, twiddle=()):
+        """The result, read as the operation's range says: signed or not."""
+        limbs, xlen = self.arithmetic.limbs, self.xlen
+        words = [value >> xlen * limb for value in operands for limb in range(limbs)]
+        given = [0] * limbs + words + [*twiddle, *operation.constants]
+        names = [f"r{index}" for index in range(len(operation.macro.parameters))]
+        values = dict.fromkeys(names, 0x5A5A5A5A) | dict(zip(names[limbs:], given[limbs:], strict=False))
+        values |= {name: value or 0 for name, value in self.arithmetic.registers.items()}
+        self.registers = {name: _signed(self._number(value), xlen) for name, value in values.items()}
+        self._run(list(expand([Line(operation.macro, tuple(names))])))
+        result = sum(self.registers[f"r{limb}"] % (1 << xlen) << xlen * limb for limb in range(limbs))
+        return _signed(result, xlen * limbs) if operation.gives.low < 0 else result
+
+    def _number(self, word):
+        if isinstance(word, int):
+            return word
+        symbol, _, offset = word.partition(" + ")
+        return self.symbols[symbol] + int(offset or 0)
+
+    def _run(self, lines):
+        index = 0
+        while index < len(lines) and lines[index].op != "ret":
+            op, operands, _ = lines[index]
+            index += 1
+            if op == "call":
+                self._run(self.routines[operands[0]])
+            elif op in ("bgez", "bnez"):
+                if {"bgez": operator.ge, "bnez": operator.ne}[op](self.registers[operands[0]], 0):
+                    order = range(index, len(lines)) if operands[1][-1] == "f" else range(index - 1, -1, -1)
+                    index = next(k for k in order if lines[k].op == operands[1][:-1] + ":")
+            elif operands:
+                self.registers[operands[0]] = _signed(self._result(op, *operands[1:]), self.xlen)
+
+    def _result(self, op, first, second="0"):
+        if op in ("lh", "lhu", "lw"):
+            return self.memory[self.registers[first[2:-1]]]
+        a, b = (self.registers[name] if name in self.registers else int(name) for name in (first, second))
+        ua, ub = a % (1 << self.xlen), b % (1 << self.xlen)
+        match op:
+            case "li" | "mv" | "add" | "addi":
+                return a + b
+            case "slli" | "srai" | "srli":
+                assert 0 <= b < self.xlen
+                return {"slli": a << b, "srai": a >> b, "srli": ua >> b}[op]
+        return {
+            **{"sub": a - b, "neg": -a, "and": a & b, "andi": a & b, "or": a | b},
+            **{"sltz": a < 0, "snez": a != 0, "sltu": ua < ub},
+            **{"mul": a * b, "mulw": _signed(a * b, 32), "mulh": a * b >> self.xlen, "mulhu": ua * ub >> self.xlen},
+        }[op]
+
+
+def _unrolled(lines):
+    result = []
+    for line in lines:
+        if line.op == ".rept":
+            start, count = len(result), int(line.operands[0])
+        elif line.op == ".endr":
+            result[start:] *= count
+        else:
+            result.append(line)
+    return result
