@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nttbench.codegen.arithmetic.base import Arithmetic
-from nttbench.codegen.assembly import Line, Table, add_constant, expand, load_constant
+from nttbench.codegen.assembly import Line, Macro, Table, add_constant, load_constant
 from nttbench.codegen.machine import PRESERVED, code_bytes
 
 _BRANCH_REACH = 4096
@@ -31,7 +31,8 @@ def framed(lines: list[Line], arithmetic: Arithmetic, stack_words: int) -> tuple
     """A whole function: saves what the lines overwrite, and loads the arithmetic's constants."""
     machine, size = arithmetic.machine, arithmetic.machine.xlen // 8
     used = {operand for line in lines for operand in line.operands} | set(arithmetic.homes.values())
-    if arithmetic.subroutines and any(line.op == "call" for line in expand(lines)):
+    macros = {line.op for line in lines if isinstance(line.op, Macro)}
+    if any(line.op == "call" for macro in macros for line in macro.body):
         used.add("ra")
     saved = [register for register in PRESERVED if register in used]
     places = [(register, f"{(stack_words + index) * size}(sp)") for index, register in enumerate(saved)]

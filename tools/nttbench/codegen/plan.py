@@ -95,6 +95,8 @@ class _Search:
         if not following:
             return final_ranges(arithmetic, contract)
         widest, accepts = storable(arithmetic, contract), arithmetic.times[0].accepts
+        if 1 in self._depths:  # With so many splits to try, a second target would take longer than it is worth.
+            return [widest]
         if self._transform.inverse:
             product = arithmetic.times[-1].gives
             easy = bounds.hull(
