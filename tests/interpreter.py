@@ -1,5 +1,6 @@
 """Runs one generated macro on chosen operands, which a whole kernel would reach only by luck."""
 
+import functools
 import operator
 
 from nttbench.codegen.assembly import Line, expand
@@ -7,6 +8,25 @@ from nttbench.codegen.assembly import Line, expand
 
 def _signed(value, bits):
     return (value + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
+
+
+_OPERATIONS = {
+    **dict.fromkeys(["li", "mv", "add", "addi"], lambda a, b, _: a + b),
+    **dict.fromkeys(["and", "andi"], lambda a, b, _: a & b),
+    "or": lambda a, b, _: a | b,
+    "sub": lambda a, b, _: a - b,
+    "neg": lambda a, *_: -a,
+    "slli": lambda a, b, xlen: a << b % xlen,
+    "srai": lambda a, b, xlen: a >> b % xlen,
+    "srli": lambda a, b, xlen: a % (1 << xlen) >> b % xlen,
+    "sltz": lambda a, *_: a < 0,
+    "snez": lambda a, *_: a != 0,
+    "sltu": lambda a, b, xlen: a % (1 << xlen) < b % (1 << xlen),
+    "mul": lambda a, b, _: a * b,
+    "mulw": lambda a, b, _: _signed(a * b, 32),
+    "mulh": lambda a, b, xlen: a * b >> xlen,
+    "mulhu": lambda a, b, xlen: (a % (1 << xlen)) * (b % (1 << xlen)) >> xlen,
+}
 
 
 class Interpreter:
@@ -29,7 +49,7 @@ class Interpreter:
         values = dict.fromkeys(names, 0x5A5A5A5A) | dict(zip(names[limbs:], given[limbs:], strict=False))
         values |= {name: value or 0 for name, value in self.arithmetic.registers.items()}
         self.registers = {name: _signed(self._number(value), xlen) for name, value in values.items()}
-        self._run(list(expand([Line(operation.macro, tuple(names))])))
+        self._run(_expanded(operation.macro, tuple(names)))
         result = sum(self.registers[f"r{limb}"] % (1 << xlen) << xlen * limb for limb in range(limbs))
         return _signed(result, xlen * limbs) if operation.gives.low < 0 else result
 
@@ -54,21 +74,17 @@ class Interpreter:
                 self.registers[operands[0]] = _signed(self._result(op, *operands[1:]), self.xlen)
 
     def _result(self, op, first, second="0"):
+        registers = self.registers
         if op in ("lh", "lhu", "lw"):
-            return self.memory[self.registers[first[2:-1]]]
-        a, b = (self.registers[name] if name in self.registers else int(name) for name in (first, second))
-        ua, ub = a % (1 << self.xlen), b % (1 << self.xlen)
-        match op:
-            case "li" | "mv" | "add" | "addi":
-                return a + b
-            case "slli" | "srai" | "srli":
-                assert 0 <= b < self.xlen
-                return {"slli": a << b, "srai": a >> b, "srli": ua >> b}[op]
-        return {
-            **{"sub": a - b, "neg": -a, "and": a & b, "andi": a & b, "or": a | b},
-            **{"sltz": a < 0, "snez": a != 0, "sltu": ua < ub},
-            **{"mul": a * b, "mulw": _signed(a * b, 32), "mulh": a * b >> self.xlen, "mulhu": ua * ub >> self.xlen},
-        }[op]
+            return self.memory[registers[first[2:-1]]]
+        a = registers[first] if first in registers else int(first)
+        b = registers[second] if second in registers else int(second)
+        return _OPERATIONS[op](a, b, self.xlen)
+
+
+@functools.lru_cache
+def _expanded(macro, registers):
+    return list(expand([Line(macro, registers)]))
 
 
 def _unrolled(lines):

@@ -31,7 +31,7 @@ void product(int16_t *c, int16_t *a, int16_t *b) {
         a[j] %= ML_KEM_FAST_Q, b[j] %= ML_KEM_FAST_Q;
     ml_kem_fast_pointwise(a, a, b);
     for (int j = 0; j < ML_KEM_FAST_N; j++)
-        c[j] = a[j] % ML_KEM_FAST_Q;
+        c[j] = a[j];
     ml_kem_fast_intt(c);
 }
 """

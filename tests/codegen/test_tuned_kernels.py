@@ -42,6 +42,7 @@ def test_the_contracts_are_those_of_the_reference(scheme):
         if (scheme, op) == ("dilithium-r2", "ntt"):  # The reference takes nearly any word, and returns one as large.
             reference = replace(reference, input=tuned.input)
         assert replace(tuned, output=reference.output) == reference
+        assert op != "pointwise" or kernels[name].ops["intt"].contract.input.covers(tuned.output)
 
 
 @pytest.mark.parametrize(

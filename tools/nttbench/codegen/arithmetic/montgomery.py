@@ -14,6 +14,11 @@ from nttbench.codegen.machine import Machine
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring
 
+# Rocket's mul ends early on a small first operand, which would show the size of a. a - 2^62 is never small.
+_STEADY_LOW_PRODUCT = r"""
+    sub \m, \a, \quarter  // a b = (a - 2^62) b + 2^62 b
+    mul \m, \m, \b; slli \r, \b, 62; add \m, \m, \r"""
+
 
 class _Montgomery(Arithmetic):
     def _over_q(self, value: int) -> int:
@@ -21,12 +26,15 @@ class _Montgomery(Arithmetic):
         return bounds.centred(value * pow(self.q, -1, radix), radix)
 
     def _product(self, operands: Interval, gives: Interval) -> Product:
+        low, names, constants = r"mul \m, \a, \b", "q_inverse", [self._over_q(1)]
+        if self.machine.overlaps:
+            low, names, constants = _STEADY_LOW_PRODUCT, "q_inverse, quarter", [*constants, 1 << 62]
         code = macro(
-            "montmul r, a, b, q_inverse, m",
+            f"montmul r, a, b, {names}, m",
             f"r = a b / 2^{self.word_bits} mod q, in {bounds.in_units(gives, self.q)}.",
-            r"mul \m, \a, \b; mul \m, \q_inverse, \m; mulh \r, \a, \b; mulh \m, Q, \m; sub \r, \r, \m",
+            low + "\n" + r"mul \m, \q_inverse, \m; mulh \r, \a, \b; mulh \m, Q, \m; sub \r, \r, \m",
         )
-        return Product(Operation(code, operands, gives, (self._over_q(1),)), pow(2, -self.word_bits, self.q))
+        return Product(Operation(code, operands, gives, tuple(constants)), pow(2, -self.word_bits, self.q))
 
 
 class SignedMontgomery(_Montgomery):
