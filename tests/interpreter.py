@@ -14,6 +14,7 @@ _OPERATIONS = {
     **dict.fromkeys(["li", "mv", "add", "addi"], lambda a, b, _: a + b),
     **dict.fromkeys(["and", "andi"], lambda a, b, _: a & b),
     "or": lambda a, b, _: a | b,
+    "xor": lambda a, b, _: a ^ b,
     "sub": lambda a, b, _: a - b,
     "neg": lambda a, *_: -a,
     "slli": lambda a, b, xlen: a << b % xlen,

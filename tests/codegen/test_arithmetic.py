@@ -56,9 +56,9 @@ def faults(arithmetic, rng):
 
 
 def check_all(q, machine):
-    """The first choice, and the one that stands in when tables are not wanted or a contract is too wide."""
-    usable = list(candidates(make_ring(8, q), machine, table_room=1 << 17))[:2]
-    for arithmetic in usable[:1] if usable and usable[-1].limbs > 1 else usable:
+    """The first choice with room for tables, and without."""
+    choices = (next(candidates(make_ring(8, q), machine, table_room)) for table_room in (1 << 17, 0))
+    for arithmetic in {type(choice): choice for choice in choices}.values():
         assert list(faults(arithmetic, random.Random(q))) == [], type(arithmetic)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from nttbench.codegen.arithmetic.base import Arithmetic
+from nttbench.codegen.arithmetic.bit_serial import BitSerial
 from nttbench.codegen.arithmetic.double_word import DoubleWord
 from nttbench.codegen.arithmetic.fractions import LongFractions, ShortFractions
 from nttbench.codegen.arithmetic.logarithms import Logarithms
@@ -29,5 +30,7 @@ def candidates(ring: Ring, machine: Machine, table_room: int) -> Iterator[Arithm
             yield logarithms
         if ShiftAdd.suits(q, xlen):
             yield ShiftAdd(ring, machine)
+        if 2 * q < 1 << xlen:
+            yield BitSerial(ring, machine)
     if xlen == 32:
         yield DoubleWord(ring, machine)
