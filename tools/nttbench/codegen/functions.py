@@ -65,7 +65,7 @@ def _transform(name: str, arithmetic: Arithmetic, contract: Contract, code_room:
         whole = framed(lines, arithmetic, max(each.stack_words for each in plan.passes))
         if code_bytes(whole) <= code_room:
             return Function(name, "", whole, tuple(table for _, table in parts if table)), plan.passes[-1].result
-    raise NoPlan(f"no plan for the {contract.kind} is both free of overflow and within {code_room:,} bytes of code")
+    raise NoPlan(f"the generator has no safe plan for the {contract.kind} that fits its limit on code")
 
 
 def _pointwise(name: str, arithmetic: Arithmetic, contract: Contract, code_room: int) -> tuple[Function, Interval]:
@@ -73,7 +73,7 @@ def _pointwise(name: str, arithmetic: Arithmetic, contract: Contract, code_room:
         function, result = pointwise(name, arithmetic, contract, unroll)
         if code_bytes(function.lines) <= (code_room if unroll == 1 else code_room // 8):
             return function, result
-    raise NoPlan(f"the pointwise product does not fit {code_room:,} bytes of code")
+    raise NoPlan("the pointwise product does not fit the generator's limit on code")
 
 
 def _polymul(name: str, arithmetic: Arithmetic, contract: Contract, code_room: int) -> list[Function]:
