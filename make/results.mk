@@ -1,10 +1,9 @@
 # The committed figures, and the tables and pages made from them.
 
 FIGURES = $(sort $(wildcard results/*.json))
-EVERY_KERNEL := --kernel='*' --kernel='he-*'
 TRANSFORMS := --op=ntt --op=intt --op=ntt_bare
-PRODUCTS := --op=pointwise --op=polymul
-WITH_PRODUCTS := picorv32-i picorv32-im
+ON_REQUEST := --kernel='*' --kernel='he-*' --op=pointwise --op=polymul
+WITH_ALL_ON_REQUEST := picorv32-im spike-rv32im spike-rv64gc
 OWN_SIMULATOR = $(call path,--boom-sim,$(BOOM_SIM)) $(call path,--chipyard,$(CHIPYARD))
 
 PAPER_CORES := picorv32-i picorv32-im
@@ -22,7 +21,7 @@ results: $(READY)
 
 measure-%: $(READY)
 	$(NTTBENCH) setup --core=$*
-	$(NTTBENCH) bench --core=$* $(EVERY_KERNEL) $(TRANSFORMS) $(if $(filter $*,$(WITH_PRODUCTS)),$(PRODUCTS)) \
+	$(NTTBENCH) bench --core=$* $(TRANSFORMS) $(if $(filter $*,$(WITH_ALL_ON_REQUEST)),$(ON_REQUEST)) \
 		$(if $(filter boom,$*),$(OWN_SIMULATOR)) --out=build/results/$*.json $(ARGS) >/dev/null
 	mkdir -p results && mv build/results/$*.json results/
 

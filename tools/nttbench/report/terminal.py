@@ -72,7 +72,9 @@ def _notes(rows: list[Measurement]) -> str:
     counts = sorted({max(map(len, m.checked.values())) for m in rows})
     inputs = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
     summary = f"Input {first.input}; sizes in bytes; bfly = butterfly. Outputs checked against FLINT on {inputs} inputs"
-    notes = [summary + (", the edge inputs on Spike." if len(first.checked) > 1 else ".")]
+    notes = [
+        summary + (", the edge inputs on Spike, so no spread of cycles is known." if len(first.checked) > 1 else ".")
+    ]
     if first.cycles is None:
         notes.append("These are instruction counts. This simulator has no cycles.")
     elif first.clock == "counters":
