@@ -61,7 +61,7 @@ def test_any_order_of_coefficients_can_be_asked_for(op, orders, tmp_path):
 @pytest.mark.parametrize("core", CORES)
 @pytest.mark.parametrize("ring", ["8,17", "64,2013265921", "16,4611686018427387617"])
 def test_the_smallest_ring_and_the_largest_moduli_multiply(ring, core):
-    assert measure(job(core, ring=ring, kernel="*/fast", op="polymul")).butterflies > 0
+    assert measure(job(core, ring=ring, kernel="*/fast", op="polymul", edges="all")).butterflies > 0
 
 
 @pytest.mark.slow
@@ -70,4 +70,4 @@ def test_the_smallest_ring_and_the_largest_moduli_multiply(ring, core):
 @pytest.mark.parametrize("name", ["compact", "fast"])
 @pytest.mark.parametrize("scheme", ["he-4096", "ring-32768-786433"])
 def test_the_longest_transforms_are_right(scheme, name, op, core):
-    assert measure(job(core, kernel=f"{scheme}/{name}", op=op, edges="basic")).instret > 0
+    assert measure(job(core, kernel=f"{scheme}/{name}", op=op)).instret > 0

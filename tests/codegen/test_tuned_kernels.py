@@ -49,7 +49,7 @@ def test_the_contracts_are_those_of_the_reference(scheme):
     ("scheme", "name", "op"), [(s, name, op) for s in SCHEMES for name in TARGETS[s] for op in TARGETS[s][name]]
 )
 def test_the_cycle_targets_hold_with_a_multiplier(scheme, name, op):
-    tuned = job("picorv32-im", kernel=f"{scheme}/{name}", op=op, edges="basic")
+    tuned = job("picorv32-im", kernel=f"{scheme}/{name}", op=op)
     measurement = measure(tuned)
     assert measurement.cycles <= TARGETS[scheme][name][op]
     assert measurement.spread is None
@@ -59,7 +59,7 @@ def test_the_cycle_targets_hold_with_a_multiplier(scheme, name, op):
 
 @pytest.mark.parametrize("scheme", cases(SCHEMES, quick=lambda scheme: scheme != "qtesla-p3"))
 def test_the_speed_up_over_upstream_holds_without_a_multiplier(scheme):
-    tuned = job("picorv32-i", kernel=f"{scheme}/fast", op="ntt", edges="basic")
+    tuned = job("picorv32-i", kernel=f"{scheme}/fast", op="ntt")
     measurement, small = measure(tuned), tuned.kernel.ring.q < 1 << 14
     speed_up = 15 if scheme == "ml-kem" else 7 if small else 5
     assert speed_up * measurement.cycles <= UPSTREAM_CYCLES[scheme]["picorv32-i"]["ntt"]
@@ -78,7 +78,7 @@ def test_fast_beats_the_reference_by_half_on_rocket(scheme):
 def is_quick(scheme, name, op, core):
     """A whole product runs all three steps, so one for each kind of arithmetic and contract covers most."""
     if core == "spike-rv32im" and name == "fast":
-        return op != "ntt" and scheme not in ("falcon-1024", "newhope-1024")
+        return scheme not in ("falcon-1024", "newhope-1024")
     chosen = {"fast": ("ml-kem", "ml-dsa", "falcon-1024"), "compact": ("ml-kem", "qtesla-p1")}
     return op == "polymul" and scheme in chosen[name]
 
@@ -94,7 +94,7 @@ def is_quick(scheme, name, op, core):
     ),
 )
 def test_each_op_is_right_on_every_edge_input_and_keeps_its_size(scheme, name, op, core):
-    tuned = job(core, kernel=f"{scheme}/{name}", op=op)
+    tuned = job(core, kernel=f"{scheme}/{name}", op=op, edges="all")
     measurement = measure(tuned)
     assert len(measurement.checked["spike"]) > 12
     assert measurement.spread is None
@@ -103,6 +103,6 @@ def test_each_op_is_right_on_every_edge_input_and_keeps_its_size(scheme, name, o
 
 @pytest.mark.parametrize(("name", "kinds"), [("compact", set()), ("fast", {"address"})])
 def test_only_a_kernel_that_says_so_lets_data_choose_an_address_and_none_a_branch(name, kinds):
-    tuned = job("picorv32-i", ring="16,3329", kernel=f"*/{name}", op="polymul", edges="basic")
+    tuned = job("picorv32-i", ring="16,3329", kernel=f"*/{name}", op="polymul")
     assert {leak.kind for leak in check_leaks(tuned, random_count=2, workers=1).leaks} == kinds
     assert measure(tuned).data_indexed_tables == bool(kinds)
