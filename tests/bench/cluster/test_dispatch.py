@@ -117,21 +117,21 @@ def test_built_in_kernels_come_from_the_workers_installation_and_resume_from_the
 
 def test_a_kernel_travels_with_all_that_it_reads_and_so_do_its_failures(cluster, home):
     files = {
-        "shared/up.h": '#ifdef __OPTIMIZE_SIZE__\n#include "deep/small.h"\n#endif\n',
-        "shared/deep/small.h": "",
-        "shared/macros.inc": '.macro blob\n.incbin "../shared/blob.bin"\n.endm\n',
-        "shared/blob.bin": "12345678",
+        "common/up.h": '#ifdef __OPTIMIZE_SIZE__\n#include "deep/small.h"\n#endif\n',
+        "common/deep/small.h": "",
+        "common/macros.inc": '.macro blob\n.incbin "../common/blob.bin"\n.endm\n',
+        "common/blob.bin": "12345678",
         "option/by_option.h": "",
         "flag/by_flag.h": "",
-        "shared/secret.txt": "not read by the kernel",
+        "common/secret.txt": "not read by the kernel",
     }
     for name, text in files.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text)
     good = write_kernel(
-        home / "good", "good", '#include "../shared/up.h"\n#include <by_option.h>\n#include <by_flag.h>\n'
+        home / "good", "good", '#include "../common/up.h"\n#include <by_option.h>\n#include <by_flag.h>\n'
     )
-    (good / "data.s").write_text('\ufeff.include "../shared/macros.inc"\r\n.section .rodata\r\nblob\r\n')
+    (good / "data.s").write_text('\ufeff.include "../common/macros.inc"\r\n.section .rodata\r\nblob\r\n')
     write_kernel(home / "wrong", "wrong", "#define ntt right\n", "#undef ntt\nvoid ntt(ntt_element *a) { a[0] = 1; }\n")
     write_kernel(home / "broken", "broken", "#error planted\n")
     sources = [word for name in ("good", "wrong", "broken") for word in ("--source", name)]
