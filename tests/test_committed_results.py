@@ -20,6 +20,7 @@ from support import NTTBENCH, ROOT
 
 COMMITTED = [m for path in sorted((ROOT / "results").glob("*.json")) for m in load_results(path).measurements]
 RUN_AGAIN = "picorv32-im"
+ON_CACHES = [m for m in COMMITTED if m.core in ("vexriscv", "rocket") and m.kernel == "ml-kem/fast"]
 SIZES = ("code_bytes", "table_bytes", "static_bytes", "array_bytes", "data_indexed_tables")
 COUNTS = ("cycles", "cold_cycles", "instret", "stack_bytes", "spread")
 
@@ -52,7 +53,7 @@ def stale(committed, job, fields):
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
-@pytest.mark.parametrize("committed", sample(RUN_AGAIN, 10), ids=named)
+@pytest.mark.parametrize("committed", [*sample(RUN_AGAIN, 10), *ON_CACHES], ids=named)
 def test_a_sample_gives_the_committed_figures_again(committed):
     assert stale(committed, job_of(committed), COUNTS + SIZES) == {}
 
@@ -99,7 +100,6 @@ def test_every_figure_of_one_core_comes_out_again(committed):
     assert stale(committed, job_of(committed), COUNTS + SIZES) == {}
 
 
-@pytest.mark.slow
 def test_every_core_and_kernel_has_its_figures():
     simulated = [name for name, core in builtin_cores().items() if core.spec.backend != "chipyard"]
     wanted = {(job.core.name, job.kernel.id, job.op.name) for job in plan(Selection(core=simulated)).jobs}

@@ -1,6 +1,5 @@
 import codecs
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -49,7 +48,6 @@ def test_the_listing_has_the_source_lines_as_plain_text(profiled):
     assert "\x1b" not in output
 
 
-@pytest.mark.skipif(not shutil.which("callgrind_annotate"), reason="needs valgrind")
 @pytest.mark.parametrize(("inclusive", "column"), [("no", 0), ("yes", -1)])
 def test_callgrind_annotate_reads_the_same_costs(profiled, inclusive, column):
     folder, output = profiled

@@ -20,7 +20,7 @@ class Isa:
     def parse(text: str) -> "Isa":
         match = re.fullmatch(rf"rv(32|64)([ig])([{_LETTERS}]*)((?:_?[zx][a-z0-9]+)*)", text.lower())
         if not match:
-            raise UsageError(f"'{text}' is not an instruction set; write one like rv32im or rv64gc_zbb")
+            raise UsageError(f"'{text}' is not a supported instruction set; write one like rv32im or rv64gc_zbb")
         letters = match[3] + ("mafd" if match[2] == "g" else "")
         names = (name for name in match[4].split("_") if name not in _PART_OF_BASE)
         return Isa(int(match[1]), ()).plus(*letters, *names)

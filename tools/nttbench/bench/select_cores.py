@@ -1,5 +1,6 @@
 """The cores that a selection names, each on the simulator, memory or board that it asks for."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from nttbench.backends.chipyard import on_simulators
@@ -15,7 +16,7 @@ def select_cores(selection: Selection) -> list[Core]:
     if not selection.core:
         raise UsageError("name a core, as in --core picorv32-im; `nttbench list` shows them all")
     cores = []
-    for core in (core for name in dict.fromkeys(selection.core) for core in find_cores(name)):
+    for core in _named_cores(selection.core):
         if core.spec.backend == "chipyard":
             cores += on_simulators(core, list(selection.boom_sim), selection.chipyard, list(selection.sim_arg))
         elif core.has_rtl and selection.wait_states:
@@ -27,6 +28,15 @@ def select_cores(selection: Selection) -> list[Core]:
     if (selection.boom_sim or selection.sim_arg) and not any(core.simulator for core in cores):
         raise UsageError("--boom-sim and --sim-arg apply only to --core boom")
     return _on_board(cores, selection.board, selection.port) if selection.board or selection.port else cores
+
+
+def _named_cores(names: Iterable[str]) -> list[Core]:
+    """Each once. Two that differ must not share a name, or their figures would be confused."""
+    cores: dict[str, Core] = {}
+    for core in (core for name in names for core in find_cores(name)):
+        if cores.setdefault(core.name, core) != core:
+            raise UsageError(f"two different cores are called {core.name}; give one another `name` in its core.toml")
+    return [*cores.values()]
 
 
 def _on_board(cores: list[Core], board: str | None, port: str | None) -> list[Core]:

@@ -48,5 +48,5 @@ def all_tools() -> list[Need]:
     """Without Vivado, which only AMD hands out."""
     tools = [needs.GCC, needs.LIBC, *useful_tools([*builtin_cores().values()], ["clang"]), needs.ZLIB]
     tools += [need for board in builtin_boards().values() for need in bitstream_needs(board) if need.pip]
-    tools.append(PROGRAMMER)
+    tools += [PROGRAMMER, needs.CALLGRIND]
     return list({need.name: need for need in tools}.values())

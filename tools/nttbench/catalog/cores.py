@@ -120,15 +120,34 @@ def find_cores(name: str) -> list[Core]:
 def _load(path: Path) -> list[Core]:
     table, folder = read_toml(path), path.resolve().parent
     with inside(path):
-        variants = table.get("variants") or {table.get("name") or folder.name: {}}
+        variants = table.get("variants")
+        if not variants:
+            spec = _parse(table)
+            return [_core(spec.name or folder.name, folder, spec)]
         if not isinstance(variants, dict) or not all(isinstance(v, dict) for v in variants.values()):
             raise UsageError("`variants` must hold one table for each variant")
-        specs = {name: parse(CoreSection, overlay(table, own) | {"variants": {}}) for name, own in variants.items()}
-        return [_core(name, folder, spec) for name, spec in specs.items()]
+        cores = []
+        for name, own in variants.items():
+            with inside(f"variant {name}"):
+                cores.append(_core(name, folder, _parse(overlay(table, own) | {"variants": {}})))
+        return cores
+
+
+def _parse(table: Toml) -> CoreSection:
+    """Spike and Chipyard leave no choice in how the firmware counts, traps and is linked."""
+    spec = parse(CoreSection, table)
+    if spec.backend == "verilator":
+        return spec
+    high = spec.backend == "chipyard" or Isa.parse(spec.isa).xlen == 64
+    return spec.model_copy(update={"counters": "machine", "traps": "mtvec", "memory_map": "high" if high else "soc"})
 
 
 def _core(name: str, folder: Path, spec: CoreSection) -> Core:
-    core = Core(name, Isa.parse(spec.isa), folder, spec).with_wait_states(spec.wait_states)
+    if spec.wait_states < spec.min_wait_states:
+        raise UsageError(f"set `wait_states`, now {spec.wait_states}, to at least `min_wait_states`")
+    if spec.slow and (spec.traps != "mtvec" or spec.counters == "soc"):
+        raise UsageError('`slow` runs the image on Spike too, so it needs traps = "mtvec" and the core\'s own counters')
+    core = Core(name, Isa.parse(spec.isa), folder, spec)
     if core.has_rtl and not (spec.sources or spec.package):
         raise UsageError("`sources` must name the wrapper and the core's RTL (docs/own-core.md)")
     find_rtl(folder, spec.sources)
@@ -146,6 +165,7 @@ def find_rtl(folder: Path, patterns: list[str]) -> list[Path]:
         matches = (file for file in path.parent.glob("*") if fnmatch.fnmatchcase(file.name, path.name))
         found = [path] if path.is_file() else sorted(filter(Path.is_file, matches))
         if not found:
-            raise UsageError(f"no RTL file {path}")
+            hint = "; only the file's name may have wildcards" if "*" in str(path.parent) else ""
+            raise UsageError(f"no RTL file {path}{hint}")
         files += found
     return list(dict.fromkeys(files))

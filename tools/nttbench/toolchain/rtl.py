@@ -9,7 +9,8 @@ from nttbench.files import digest, file_digest
 from nttbench.toolchain.needs import Need, python_package
 
 WRAPPER = "nttbench_core"
-_RTL_SUFFIXES = (".v", ".sv", ".vh", ".svh")
+_RTL_SUFFIXES = (".v", ".sv", ".vh", ".svh", ".h")
+_DESIGN_FLAGS = ("-D", "-U", "-G", "+define+")
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,12 @@ def core_design(core: Core) -> Design:
 def describe_rtl(core: Core) -> str:
     """For a result: the package and its version, and a hash of the core's sources and the wrapper.
 
-    The hash takes in the RTL beside the manifest and in the include folders, which tools find unasked.
+    The hash takes in the RTL beside the manifest and in the include folders, which tools find unasked,
+    and any Verilator flag that changes the design.
     """
     design = core_design(core)
     beside = [path for home in (core.folder, *design.include) for path in sorted(home.glob("*"))]
     files = dict.fromkeys([*design.sources, *(path for path in beside if path.suffix in _RTL_SUFFIXES)])
     package = "".join(f"{need.name} {need.version()}, " for need in core_needs(core))
-    return f"{package}sources {digest([file_digest(path) for path in files])[:12]}"
+    flags = [flag for flag in core.spec.verilator_flags if flag.startswith(_DESIGN_FLAGS)]
+    return f"{package}sources {digest([*map(file_digest, files), *flags])[:12]}"
