@@ -21,6 +21,7 @@ def measured(kernel="s/ref", cycles=1000, *, core="small", op="ntt", level="-O2"
     setup |= {name: fields.pop(name) for name in [*fields] if name in Setup.model_fields}
     setup.setdefault("flags", (f"-march={setup['isa']}", "-mabi=ilp32", level, "-ffreestanding", *cflags))
     sizes = {"instret": 200, "code_bytes": 100, "table_bytes": 50, "stack_bytes": 16, "input": "random-1"}
+    sizes |= {"static_bytes": 0, "array_bytes": 0}
     return Measurement(kernel=kernel, op=op, core=core, cycles=cycles, setup=Setup(**setup), **sizes | fields)
 
 

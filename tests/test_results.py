@@ -20,6 +20,18 @@ def test_a_file_of_format_1_still_opens():
     assert not any(record.model_extra for record in (*loaded.measurements, *loaded.failures, *loaded.syntheses))
 
 
+def test_a_synthesis_of_format_1_still_opens_and_joins_its_core():
+    path = FROZEN.with_name("format-1-synthesis.json")
+    assert not any(record.model_extra for record in load_results(path).syntheses)
+    cores = parsed(nttbench("table", path, "--format", "csv").stdout)
+    assert [(row["family"], row["LUTs"], row["Fmax, MHz"]) for row in cores] == [
+        ("ecp5", "2635", "84.9"),
+        ("xc7", "1431", ""),
+    ]
+    joined = parsed(nttbench("table", FROZEN, path, "--format", "csv", "--metric", "area").stdout)
+    assert joined[0]["picorv32-im LUTeq"] == str(2635 + 4 * 100 + 150)
+
+
 def test_the_fewest_fields_make_a_table(tmp_path):
     counts = dict.fromkeys(("cycles", "instret", "code_bytes", "table_bytes", "stack_bytes"), 5)
     path = tmp_path / "least.json"
@@ -50,7 +62,11 @@ def test_a_byte_order_mark_and_crlf_change_nothing(tmp_path):
         (lambda text: "[" * 100_000, "nesting"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "format 2, newer than 1; upgrade"),
         (lambda text: text.replace('"format": 1', '"format": "1"'), "not a results file"),
-        (lambda text: text.replace('"instret":200,', ""), "measurements.0.instret: Field required"),
+        (lambda text: text.replace('"instret":200,', ""), "record 1 of measurements (s/ref ntt small), instret: Field"),
+        (lambda text: text.replace('"setup":', '"setup":null,"x":'), "ntt small), setup: Input should be an object"),
+        (lambda text: text.replace('"failures": []', '"failures": null'), "failures: Input should be a list"),
+        (lambda text: text.replace('"failures": []', '"failures": [1]'), "record 1 of failures: Input should be an"),
+        (lambda text: text.replace('"clock_mhz":null', '"clock_mhz":1e-320'), "setup.clock_mhz"),
         (lambda text: text.replace('"clock_mhz":null', '"clock_mhz":0'), "clock_mhz"),
         *(
             (lambda text, bad=bad: text.replace(":1000,", f":{bad},"), "damaged")

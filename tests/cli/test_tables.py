@@ -29,7 +29,8 @@ def test_a_filtered_table_keeps_its_speed_ups(files):
         (["--baseline", "fsat"], "did you mean fast"),
         (["--core", "smal"], "did you mean small"),
         (["--kernel", "t", "--op", "ntt"], "no measurement matches"),
-        (["--metric", "microseconds", "--mhz", "nan"], "above 0"),
+        (["--metric", "microseconds", "--mhz", "nan"], "from 0.001 to"),
+        (["--metric", "microseconds", "--mhz", "1e-320"], "from 0.001 to"),
         (["--mhz", "50"], "--mhz goes with"),
         (["--metric", "area", "--fpga", "xc7"], "unknown FPGA family"),
         (["--metric", "accel-cycles"], "no measurement has a figure"),
@@ -47,6 +48,11 @@ def test_compare_gates_on_its_exit_status(tmp_path):
     assert "1 faster" in nttbench("compare", new, old).stdout
     assert "within the threshold" in nttbench("compare", old, new, "--threshold", "1%").stdout
     assert "no measurement" in nttbench("compare", old, saved(tmp_path / "empty.json"), status=2).stderr
+
+
+def test_compare_does_not_pass_what_it_could_not_compare(tmp_path):
+    old, new = saved(tmp_path / "old.json", measured()), saved(tmp_path / "new.json", measured(core="renamed"))
+    assert "nothing was compared" in nttbench("compare", old, new, status=2).stdout
 
 
 def test_report_does_not_write_over_a_results_file(files):

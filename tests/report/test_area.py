@@ -2,6 +2,7 @@ import pytest
 
 from figures import measured, rows, synthesised, text
 from nttbench.errors import UsageError
+from nttbench.results import Measurement, Spread
 
 
 def test_time_is_cycles_at_the_cores_fmax():
@@ -21,6 +22,17 @@ def test_area_is_the_core_and_the_footprint_in_whole_blocks(array_bytes, blocks)
     area = 1000 + 4 * 100 + (3 + blocks) * 150
     assert int(rows(*records, metric="area")[0]["small LUTeq"]) == area
     assert float([*rows(*records, metric="area-time")[0].values()][-1]) == pytest.approx(area * 0.020)
+
+
+@pytest.mark.parametrize(
+    ("metric", "unknown"), [("variables", "static_bytes"), ("memory", "array_bytes"), ("area", "static_bytes")]
+)
+def test_an_unknown_size_gives_no_figure(metric, unknown):
+    least = Measurement(**measured().model_dump(exclude={unknown}))
+    records = least, measured("s/fast"), synthesised()
+    (row,) = rows(*records, metric=metric)
+    assert (row["kernel"], len(row)) == ("s/fast", 3)
+    assert "No figure for s/ref on small: its file leaves out" in text(*records, metric=metric)
 
 
 def test_an_estimate_is_labelled_and_has_no_time_of_its_own():
@@ -59,6 +71,11 @@ def test_instructions_never_become_microseconds():
     assert list(rows(measured(), measured(cycles=None, core="spike"), metric="microseconds", mhz=1)[0])[2:] == [
         "small µs"
     ]
+
+
+def test_a_core_without_a_figure_stays_out_of_the_table_of_spreads():
+    spike = measured(cycles=None, core="spike", spread=Spread(min=777, max=888))
+    assert "777" not in text(measured(), spike, metric="microseconds", mhz=1)
 
 
 def test_a_file_of_syntheses_alone_gives_the_area_table():

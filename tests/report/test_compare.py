@@ -54,7 +54,7 @@ def test_without_cycles_instructions_are_held():
 
 
 def test_instructions_are_never_compared_with_cycles():
-    assert list(listed([measured(cycles=None)], [measured()])) == ["Appeared", "Vanished"]
+    assert list(listed([measured(cycles=None)], [measured()])) == ["Not compared", "Appeared", "Vanished"]
 
 
 def test_other_figures_fail_only_when_asked_to():
@@ -96,7 +96,8 @@ def test_a_sweep_is_paired_setting_by_setting_across_a_compiler_upgrade():
 def test_configurations_and_accelerators_are_never_partners():
     for old, new in (({"parameters": {"config": "S"}}, {"parameters": {"config": "M"}}), ({}, {"accel": "pe=1"})):
         comparison = compare(study(measured(**old)), study(measured(cycles=9999, **new)))
-        assert "Nothing was compared" in verdict(comparison, [CYCLES], 0)
+        assert "nothing was compared" in verdict(comparison, [CYCLES], 0)
+        assert comparison.status == 2
 
 
 def test_a_job_that_worked_and_now_fails_is_a_regression():
@@ -104,6 +105,57 @@ def test_a_job_that_worked_and_now_fails_is_a_regression():
     assert not compare(study(measured(), other), study(FAILURE, other)).passed
     assert compare(study(FAILURE, other), study(FAILURE, other)).passed
     assert compare(study(measured(), other), study(other)).passed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "metric", "reason"),
+    [
+        ([{}], [{"cycles": None}], "cycles", "only instructions"),
+        ([{}], [{"cycles": 2000}, {"cycles": 3000}], "cycles", "one to one"),
+        ([{"level": "-O1"}], [{}, {"level": "-Os"}], "cycles", "one to one"),
+        ([{}], [{"cold_cycles": 5000}], "cold-cycles", "only the new file has cold cycles"),
+        ([{"cold_cycles": 5000}], [{}], "cold-cycles", "only the old file has cold cycles"),
+        ([{"array_bytes": None}], [{"array_bytes": 512}], "memory", "only the new file has memory bytes"),
+        ([{"ring": {"q": 17}}], [{"ring": {"q": 97}, "cycles": 1}], "cycles", "another transform: q 97 against 17"),
+    ],
+)
+def test_a_job_in_both_files_that_cannot_be_compared_does_not_pass(old, new, metric, reason):
+    other, metrics = measured("t/ref", cold_cycles=1), [METRICS[metric]]
+    comparison = compare(*(study(other, *(measured(**job) for job in side)) for side in (old, new)), metrics)
+    assert (comparison.status, comparison.changes) == (2, [])
+    (table,) = (table for table in describe(comparison, metrics) if table.title == "Not compared")
+    assert reason in table.rows[0][-1].text
+    assert "1 unchanged" in verdict(comparison, metrics, 0)
+    assert "could not be compared" in verdict(comparison, metrics, 0)
+
+
+def test_a_setting_that_merely_came_or_went_passes():
+    one, two = study(measured()), study(measured(), measured(level="-Os"))
+    assert [compare(*files).status for files in ((one, two), (two, one), (study(), one))] == [0, 0, 2]
+
+
+def test_parameters_keep_their_partners_across_a_simulator_upgrade():
+    old = [measured(cycles=100 + mul, parameters={"MUL": mul}) for mul in (0, 1)]
+    new = [measured(cycles=101, parameters={"MUL": mul}, simulator="new") for mul in (1, 0)]
+    assert [change.old for change in compare(study(*old), study(*new)).regressions] == [100]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "setting", "broken"),
+    [
+        (["-O2"], ["-O2"], "-O0", False),
+        (["-O2", "-Os"], ["-O2"], "-O0", False),
+        (["-O2", "-Os"], ["-O2"], "clang, -Os", False),
+        (["-O2", "-Os"], ["-O2"], "-Os, 0 wait states", False),
+        (["-O2", "-Os"], ["-O2"], "gcc, -Os, 1 wait state", True),
+        (["-O2"], ["-Os"], "-O2", True),
+        (["-O2"], [], None, True),
+    ],
+)
+def test_only_a_setting_that_had_a_figure_can_break(old, new, setting, broken):
+    before, after = ([measured(level=level) for level in levels] for levels in (old, new))
+    comparison = compare(study(*before), study(*after, FAILURE.model_copy(update={"setting": setting})))
+    assert comparison.status == int(broken)
 
 
 def test_a_setting_that_fails_in_both_files_is_no_regression():

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from figures import measured, study, synthesised
+from figures import measured, results, study, synthesised
 from nttbench.report.area import Fpga
+from nttbench.report.entries import merge
 from nttbench.report.page import as_html, as_markdown, as_svg, gather
 from nttbench.report.plots import Point, bars, pareto_front, scatter
 from nttbench.results import Failure
@@ -51,6 +52,24 @@ def test_the_plot_is_valid_svg_with_bars_as_long_as_their_counts():
     widths = {bar[0].text: float(bar.get("width")) for bar in plot.iterfind(".//{*}rect") if len(bar)}
     assert list(widths) == ["s/ref ntt on small: 8,000 cycles", "s/fast ntt on small: 2,000 cycles"]
     assert max(widths.values()) / min(widths.values()) == pytest.approx(4, rel=0.01)
+
+
+def test_versions_of_a_kernel_are_drawn_apart_each_at_its_own_best_setting():
+    old = results(measured(), measured("s/fast", 200), measured("s/fast", 100, level="-Os"))
+    found = merge([("v1", old), ("v2", results(measured(), measured("s/fast", 500)))])
+    made = gather(found, Fpga(()))
+    tips = [bar[0].text for bar in ElementTree.fromstring(as_svg(made)).iterfind(".//{*}rect") if len(bar)]
+    assert tips[1:] == ["s/fast ntt on small in v1: 100 cycles", "s/fast ntt on small in v2: 500 cycles"]
+    best = as_markdown(made).partition("## Best compiler settings")[2].partition("##")[0]
+    assert "| v1 |" in best
+    assert "v2" not in best
+
+
+def test_the_opening_and_the_plot_name_a_reference_that_was_not_built_as_by_default():
+    made = material(measured(level="-O0"), measured("s/fast", 50), measured("t/ref"), measured("t/fast", 500))
+    opening = as_markdown(made).splitlines()[2].replace("\N{MULTIPLICATION SIGN}", "x")
+    assert "2.00x (t/fast) to 20.0x (s/fast; the reference built with gcc 12.2.0 -O0)" in opening
+    assert "Baselines built with gcc 12.2.0 -O0: s/ref." in as_svg(made)
 
 
 @pytest.mark.parametrize(

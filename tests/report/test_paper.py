@@ -2,7 +2,7 @@ import pytest
 
 from figures import CLANG, measured, parsed, study, synthesised
 from nttbench.errors import UsageError
-from nttbench.report.formats import write
+from nttbench.report.formats import notes_left_out, write
 from nttbench.report.paper import paper_tables, published
 
 IM = {"core": "picorv32-im"}
@@ -31,6 +31,17 @@ def test_each_cell_has_its_deviation_and_the_rest_stay_empty():
 def test_a_misprinted_cell_is_shown_as_published_with_its_note():
     cell = cells(measured("falcon-1024/ref", core="picorv32-i"))["picorv32-i", "falcon-1024"]
     assert (cell["published cycles"], cell["note"]) == ("30170940", "(b)")
+
+
+def test_a_speed_up_carries_the_note_of_the_cell_that_it_divides():
+    table = cells(measured("falcon-1024/ref", **IM))
+    notes = [table[core, "falcon-1024"]["note"] for core in ("picorv32-im", "boom")]
+    assert notes == ["speed-up (b)", "(d), speed-up (b)"]
+    assert table["picorv32-im", "falcon-512"]["note"] == ""
+
+
+def test_csv_says_that_it_leaves_the_area_out():
+    assert "Area of the bare cores" in notes_left_out(paper_tables(study(measured("kyber-r1/ref", **IM))), "csv")[-1]
 
 
 def test_newhope_is_timed_without_its_weighting():

@@ -4,8 +4,12 @@ from hypothesis import strategies as st
 
 from figures import CLANG, made, measured, parsed, results, rows, study, text
 from nttbench.errors import UsageError
-from nttbench.report.entries import merge
+from nttbench.report.area import Fpga
+from nttbench.report.baseline import find_baseline
+from nttbench.report.entries import merge, select
 from nttbench.report.formats import write
+from nttbench.report.metrics import CYCLES
+from nttbench.report.pivot import tables
 from nttbench.results import Failure, Spread
 
 
@@ -165,6 +169,22 @@ def test_a_kernel_that_does_less_than_its_rivals_gets_a_note():
     assert "alone" not in text(whole)
     assert "[0, 3327] alone" in text(whole, measured("s/mine", ring=ring, contract={"input": "[0, 3327]"}))
     assert "s/ref 7, s/mine 6" in text(whole, measured("s/mine", ring=ring | {"layers": 6}))
+
+
+@pytest.mark.parametrize(
+    ("reference", "baseline", "note"),
+    [
+        ({"ring": {"layers": 7}}, None, "s/ref 7, s/fast 6"),
+        ({"level": "-O0"}, None, "Baselines built with gcc 12.2.0 -O0: s/ref."),
+        ({"spread": Spread(min=7, max=9)}, None, "The baseline s/ref ntt on small: depends on the data, 7 to 9"),
+        ({"kernel": "s/fast", "core": "slow", "wait_states": 4}, "slow", "The baseline slow: rv32im, RAM with 4 wait"),
+    ],
+)
+def test_a_baseline_that_is_filtered_out_keeps_its_caveats(reference, baseline, note):
+    whole = study(measured(**reference), measured("s/fast", 100, ring={"layers": 6}))
+    table, *_ = tables(select(whole, ["s/fast"], [], ["small"]), CYCLES, Fpga(()), find_baseline(whole, baseline))
+    assert [row[-1].ratio for row in table.rows] == [10]
+    assert note in " ".join(table.notes)
 
 
 def test_failed_jobs_are_named_below_the_table():

@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -11,9 +11,12 @@ from nttbench.errors import UsageError
 from nttbench.files import read_text, write_atomically
 
 FORMAT = 1
+LEAST_MHZ, MOST_MHZ = 0.001, 1_000_000
 
 Amount = Annotated[int, Field(strict=True, ge=0, lt=1 << 64)]
-Megahertz = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Megahertz = Annotated[float, Field(ge=LEAST_MHZ, le=MOST_MHZ, allow_inf_nan=False)]
+
+_JSON_TYPES = {"model_type": "an object", "dict_type": "an object", "tuple_type": "a list"}
 
 
 class Stored(BaseModel):
@@ -58,8 +61,8 @@ class Measurement(Stored):
     code_bytes: Amount
     table_bytes: Amount
     stack_bytes: Amount
-    static_bytes: Amount = 0
-    array_bytes: Amount = 0
+    static_bytes: Amount | None = None
+    array_bytes: Amount | None = None
     stack_exact: bool = True
     cold_cycles: Amount | None = None
     spread: Spread | None = None
@@ -158,4 +161,18 @@ def load_results(path: Path | str) -> Results:
         return Results.model_validate(data)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise UsageError(f"{path} is damaged: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+        kind = _JSON_TYPES.get(fault["type"])
+        message = f"Input should be {kind}" if kind else fault["msg"]
+        raise UsageError(f"{path} is damaged: {_place(data, fault['loc'])}: {message}") from None
+
+
+def _place(data: dict[str, Any], steps: tuple[int | str, ...]) -> str:
+    """Such as "record 3 of measurements (ml-kem/ref ntt picorv32-im), setup.flags"."""
+    if len(steps) == 1:
+        return str(steps[0])
+    part, index, *field = steps
+    record = data[str(part)][index]
+    names = (record.get(key) for key in ("kernel", "op", "core")) if isinstance(record, dict) else ()
+    job = " ".join(name for name in names if isinstance(name, str) and name.isprintable())
+    place = f"record {int(index) + 1} of {part}" + f" ({job})" * bool(job)
+    return f"{place}, {'.'.join(map(str, field))}" if field else place

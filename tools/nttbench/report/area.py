@@ -7,16 +7,19 @@ from collections.abc import Sequence
 from nttbench.errors import UsageError, unknown_name
 from nttbench.report.entries import Entry, Machine, grouped
 from nttbench.report.grid import Cell, Column, Table, breaks_between, number
-from nttbench.results import Measurement, Synthesis
+from nttbench.results import LEAST_MHZ, MOST_MHZ, Measurement, Synthesis
 
 LUTS_PER_DSP = 100
 LUTS_PER_4_KIB = 300
 ESTIMATE = "~"
 ESTIMATE_NOTE = f"{ESTIMATE} An estimate from synthesis alone, which no place and route has confirmed."
+UNKNOWN_SIZE = "its file leaves out static_bytes or array_bytes"
 
 
-def footprint(m: Measurement) -> int:
-    """All the memory that the call needs, in bytes."""
+def footprint(m: Measurement) -> int | None:
+    """All the memory that the call needs, in bytes, if every part of it is known."""
+    if m.static_bytes is None or m.array_bytes is None:
+        return None
     return m.code_bytes + m.table_bytes + m.static_bytes + m.stack_bytes + m.array_bytes
 
 
@@ -29,8 +32,8 @@ class Fpga:
             raise no_syntheses()
         if family and family not in families:
             raise unknown_name("FPGA family", family, families)
-        if mhz is not None and not 0 < mhz < math.inf:
-            raise UsageError("--mhz must be a number above 0")
+        if mhz is not None and not LEAST_MHZ <= mhz <= MOST_MHZ:
+            raise UsageError(f"--mhz must be a number from {LEAST_MHZ} to {MOST_MHZ:,}")
         clocked = {name: sum(bool(s.fits and s.fmax_mhz) for s in families[name]) for name in sorted(families)}
         self.family = family or max(clocked, key=clocked.__getitem__, default="")
         self.mhz = mhz
@@ -51,10 +54,11 @@ class Fpga:
 
     def area(self, entry: Entry) -> int | None:
         """In LUT equivalents: the core, and the kernel's footprint in whole blocks of RAM."""
-        if not (core := self.synthesis(entry)):
+        core, size = self.synthesis(entry), footprint(entry.measurement)
+        if core is None or size is None:
             return None
         block = core.block_ram_bytes or 1
-        blocks = core.block_rams + math.ceil(footprint(entry.measurement) / block)
+        blocks = core.block_rams + math.ceil(size / block)
         return round(core.luts + LUTS_PER_DSP * core.dsps + LUTS_PER_4_KIB * blocks * block / 4096)
 
     def area_time(self, entry: Entry) -> float | None:
@@ -84,13 +88,17 @@ class Fpga:
             "the kernel's code, tables, variables, stack and polynomials."
         )
 
-    def gaps(self, entries: Sequence[Entry]) -> list[str]:
-        """Why these entries have no time or no area."""
+    def gaps(self, entries: Sequence[Entry], of_area: bool = True) -> list[str]:
+        """Why these entries have no time or, if that is asked for, no area."""
         reasons: dict[str, dict[str, None]] = {}
         for entry in entries:
             found = self._find(entry.machine, entry.row.accel)
-            reason = found if isinstance(found, str) else f"no clock rate on {self.family} (give --mhz)"
-            reasons.setdefault(reason if entry.machine.timed else "no cycles", {})[_name(entry)] = None
+            name, reason = _name(entry), f"no clock rate on {self.family} (give --mhz)"
+            if isinstance(found, str):
+                reason = found
+            elif of_area and footprint(entry.measurement) is None:
+                name, reason = f"{entry.row.kernel} on {name}", UNKNOWN_SIZE
+            reasons.setdefault(reason if entry.machine.timed else "no cycles", {})[name] = None
         return [f"No figure for {', '.join(sorted(names))}: {reason}." for reason, names in reasons.items()]
 
     def _look_up(self, machine: Machine, accel: str) -> Synthesis | str:

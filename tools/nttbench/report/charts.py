@@ -7,11 +7,12 @@ from nttbench.errors import unknown_name
 from nttbench.report import plots
 from nttbench.report.area import Fpga
 from nttbench.report.baseline import find_baseline
-from nttbench.report.entries import REFERENCE, Entry, Machine, Study, grouped
+from nttbench.report.contracts import contract_remarks
+from nttbench.report.entries import REFERENCE, Entry, Machine, Study, grouped, sweeps
 from nttbench.report.grid import digits, times
-from nttbench.report.labels import machine_labels
+from nttbench.report.labels import describe_build, machine_labels
 from nttbench.report.metrics import CYCLES, MICROSECONDS, count
-from nttbench.report.notes import figure, figure_notes
+from nttbench.report.notes import figure, figure_notes, setting_notes
 from nttbench.report.plots import Plot, Point
 
 _SCHEMES_IN_A_PANEL = 4
@@ -32,14 +33,14 @@ class Charts:
     """Each kernel is drawn at its best setting. A plot of one core has the `headline` core unless told another."""
 
     def __init__(self, study: Study, fpga: Fpga, headline: str | None = None) -> None:
-        jobs = grouped(study.entries, lambda e: (e.row.kernel, e.row.op, e.row.accel, e.machine))
-        best = [min(tried, key=lambda entry: count(entry.measurement)) for tried in jobs.values()]
+        jobs = sweeps(study.entries)
+        best = [min(tried, key=lambda entry: count(entry.measurement)) for tried in jobs]
         self._entries = [entry for entry in best if count(entry.measurement)]
         self._baseline, self._fpga = find_baseline(Study(self._entries)), fpga
         self._series = list(dict.fromkeys([REFERENCE, *map(_series, self._entries)]))
         self.labels = machine_labels(study.machines)
         self._short = _short_labels(self.labels)
-        self.swept = len(best) < len(study.entries)
+        self.swept = any(len(tried) > 1 for tried in jobs)
         named = [m for m, label in self.labels.items() if headline in (None, m.core, m.name, label)]
         if not named:
             raise unknown_name("core", str(headline), self.labels.values())
@@ -49,13 +50,15 @@ class Charts:
     def on(self, op: str, machine: Machine | None = None) -> list[Entry]:
         return [e for e in self._entries if e.row.op == op and e.machine == (machine or self.headline)]
 
-    def speed_ups(self, op: str) -> list[tuple[float, Entry]]:
-        """Of the fastest rival of each scheme's reference on the headline core, the least first."""
+    def speed_ups(self, op: str) -> list[tuple[float, str]]:
+        """Of the fastest rival of each scheme's reference on the headline core, the least first. Each comes with the
+        rival's name and with whatever qualifies it."""
         found = []
-        for rivals in grouped(filter(self._baseline.of, self.on(op)), lambda entry: entry.row.scheme).values():
-            fastest = min(rivals, key=lambda entry: count(entry.measurement))
-            if ratio := figure(fastest, CYCLES, self._fpga, self._baseline.of(fastest)).ratio:
-                found.append((ratio, fastest))
+        for rivals in grouped(self._pairs(self.on(op)), lambda pair: pair[0].row.scheme).values():
+            ratios = [(figure(entry, CYCLES, self._fpga, other).ratio, entry, other) for entry, other in rivals]
+            ratio, fastest, baseline = max(ratios, key=lambda item: item[0] or 0)
+            if ratio:
+                found.append((ratio, _qualified(fastest, baseline)))
         return sorted(found, key=lambda item: item[0])
 
     def by_scheme_and_core(self, op: str) -> Panels:
@@ -90,7 +93,9 @@ class Charts:
         panels = 1 if whole_width else min(math.ceil(len(groups) / _SCHEMES_IN_A_PANEL), _PANELS_ABREAST)
         gain = f" ({CYCLES.ratio_on(machine)} over {REFERENCE})" * any(map(self._baseline.of, entries))
         title = f"{op} on {self.labels[machine]}: {unit}{gain}"
-        return self._panels(title, plots.bars(groups, axis, whole_width or 400, panels), entries)
+        drawn = self._panels(title, plots.bars(groups, axis, whole_width or 400, panels), entries)
+        unusual = [baseline for _, baseline in self._pairs(entries) if not baseline.row.build.is_default]
+        return replace(drawn, notes=drawn.notes + setting_notes(unusual))
 
     def against_code_size(self, ops: list[str], machines: list[Machine]) -> Panels:
         drawn, shown = [], []
@@ -134,14 +139,16 @@ class Charts:
         point = self._point(entry, area, time, self._short[entry.machine])
         return point._replace(tip=f"{point.tip}, {digits(time)} {MICROSECONDS}, {area:,} LUTeq")
 
+    def _pairs(self, entries: list[Entry]) -> list[tuple[Entry, Entry]]:
+        return [(entry, baseline) for entry in entries if (baseline := self._baseline.of(entry))]
+
     def _marked(self, entry: Entry) -> str:
         cell = figure(entry, CYCLES, self._fpga)
         return cell.text + cell.marks
 
     def _point(self, entry: Entry, x: float, y: float = 0, label: str = "") -> Point:
-        accel = f" with {entry.row.accel}" if entry.row.accel else ""
         counted = f"{count(entry.measurement):,} {CYCLES.heading_on(entry.machine)}"
-        tip = f"{entry.row.kernel} {entry.row.op} on {self.labels[entry.machine]}{accel}: {counted}"
+        tip = f"{entry.row.kernel} {entry.row.op} on {self.labels[entry.machine]}{_variant(entry)}: {counted}"
         return Point(x, y, self._series.index(_series(entry)), label, tip)
 
     def _panels(self, title: str, drawn: list[Plot], entries: list[Entry], marked: bool = True) -> Panels:
@@ -153,7 +160,19 @@ class Charts:
 
 
 def _series(entry: Entry) -> str:
-    return " ".join(filter(None, (entry.row.impl or entry.row.kernel, entry.row.accel)))
+    return " ".join(filter(None, (entry.row.impl or entry.row.kernel, entry.row.accel, entry.row.origin)))
+
+
+def _variant(entry: Entry) -> str:
+    row = entry.row
+    return f" with {row.accel}" * bool(row.accel) + f" in {row.origin}" * bool(row.origin)
+
+
+def _qualified(entry: Entry, baseline: Entry) -> str:
+    build = baseline.row.build
+    setting = [f"the reference built with {describe_build(build)}"] * (not build.is_default)
+    remarks = contract_remarks(entry.measurement, baseline.measurement)
+    return "; ".join([entry.row.kernel + _variant(entry), *setting, *remarks])
 
 
 def _short_labels(labels: dict[Machine, str]) -> dict[Machine, str]:

@@ -1,11 +1,13 @@
 """What changed between two sets of results, and whether that is a regression."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from nttbench.errors import UsageError
 from nttbench.report.area import Fpga
+from nttbench.report.contracts import another_transform
 from nttbench.report.entries import Entry, Machine, Study, grouped
 from nttbench.report.grid import Cell, Column, Table, number, percent
 from nttbench.report.labels import MACHINE_FACETS, build_labels, machine_labels, plural
@@ -21,6 +23,8 @@ _ALSO_WATCHED += [METRICS[name] for name in ("code", "tables", "variables", "sta
 # From the closest likeness to the loosest. Whatever one round leaves without a partner goes on to the next.
 _ROUNDS: tuple[Callable[[Entry], Hashable], ...] = (
     lambda e: (e.machine, e.row.build),
+    lambda e: (_hardware(e), e.row.build),
+    lambda e: (_hardware(e), e.row.build.compiler_family, e.row.build.level, e.row.build.flags),
     lambda e: (e.machine.wait_states, e.row.build),
     lambda e: (e.machine.wait_states, e.row.build.compiler_family, e.row.build.level, e.row.build.flags),
     lambda e: (e.machine.wait_states, e.row.build.compiler, e.row.build.level),
@@ -49,7 +53,10 @@ class Change:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`broken` are the jobs that had a figure and now fail."""
+    """`broken` are the jobs that had a figure and now fail.
+
+    `skipped` are those that both files hold and yet were not compared, each with the reason.
+    """
 
     pairs: list[Pair]
     appeared: list[Entry]
@@ -58,10 +65,16 @@ class Comparison:
     regressions: list[Change]
     failures: Sequence[Failure]
     broken: list[Failure]
+    skipped: list[tuple[Entry, str]]
+
+    @property
+    def status(self) -> int:
+        """1 for a regression, and otherwise 2 if one could have gone unseen."""
+        return 1 if self.regressions or self.broken else 2 if self.skipped or not self.pairs else 0
 
     @property
     def passed(self) -> bool:
-        return not (self.regressions or self.broken)
+        return self.status == 0
 
 
 def parse_threshold(text: str) -> Fraction:
@@ -77,29 +90,70 @@ def compare(
 ) -> Comparison:
     pairs, vanished, appeared = _paired(list(old.entries), list(new.entries))
     for metric in metrics:
-        if pairs and all(metric.value(entry, _NO_FPGA) is None for _, entry in pairs):
+        if pairs and all(metric.value(entry, _NO_FPGA) is None for pair in pairs for entry in pair):
             raise UsageError(f"no job that is in both files has a figure in {metric.unit}")
     changes = [change for pair in pairs for metric in metrics if (change := _change(pair, metric))]
     regressions = [change for change in changes if change.new > change.old * (1 + threshold)]
-    lost = {(e.row.kernel, e.row.op, e.row.accel, e.machine.core) for e in vanished}
-    measured = {(e.row.kernel, e.row.op, e.row.accel, e.machine.core) for e in old.entries}
+    reset = [was for was, now in pairs if (was.machine, was.row.build) != (now.machine, now.row.build)]
     known = {failure.job for failure in old.failures}
-    broken = [
-        failure
-        for failure in new.failures
-        if (failure.kernel, failure.op, failure.accel or "", failure.core)
-        in (lost if failure.job in known else measured)
+    gone, changed = (grouped(lost, lambda e: (*_job(e)[:3], e.machine.core)) for lost in (vanished, reset))
+
+    def worked(failure: Failure) -> bool:
+        """The old figure may have found a partner of another setting, since its own has failed."""
+        key = (failure.kernel, failure.op, failure.accel or "", failure.core)
+        lost = gone.get(key, []) + changed.get(key, []) * (failure.job not in known)
+        return any(_may_have_setting(entry, failure.setting or "") for entry in lost)
+
+    skipped = [(pair[1], reason) for pair in pairs for reason in _obstacles(pair, metrics)]
+    skipped += _unpaired(vanished, appeared)
+    broken = [*filter(worked, new.failures)]
+    return Comparison(pairs, appeared, vanished, changes, regressions, new.failures, broken, skipped)
+
+
+def _job(entry: Entry) -> tuple[str, str, str, str]:
+    return (entry.row.kernel, entry.row.op, entry.row.accel, entry.machine.name)
+
+
+def _hardware(entry: Entry) -> Hashable:
+    machine = entry.machine
+    return (machine.wait_states, machine.memory, machine.isa, machine.parameters)
+
+
+def _may_have_setting(entry: Entry, setting: str) -> bool:
+    """A failure's setting names only what its sweep varied. All that it names must be true of the entry."""
+    build, machine = entry.row.build, entry.machine
+    known = {
+        r"(?<!\S)-O\w*": build.level,
+        r"clang|gcc": build.compiler_family,
+        r"\d+(?= wait state)": "" if machine.wait_states is None else str(machine.wait_states),
+    }
+    return all(not ours or re.findall(pattern, setting)[:1] in ([], [ours]) for pattern, ours in known.items())
+
+
+def _obstacles(pair: Pair, metrics: Sequence[Metric]) -> list[str]:
+    old, new = pair
+    if terms := another_transform(new.measurement, old.measurement):
+        return [f"it now computes another transform: {', '.join(terms)}"]
+    has = {metric.unit: [metric.value(entry, _NO_FPGA) is not None for entry in pair] for metric in metrics}
+    return [f"only the {'old' if was else 'new'} file has {unit}" for unit, (was, now) in has.items() if was != now]
+
+
+def _unpaired(vanished: list[Entry], appeared: list[Entry]) -> list[tuple[Entry, str]]:
+    """The jobs that have a figure left over in each of the files."""
+    left = grouped(vanished, _job)
+    tie, units = "its set-ups do not pair one to one", "one file has cycles, and the other only instructions"
+    return [
+        (entry, tie if any(old.machine.timed == entry.machine.timed for old in left[_job(entry)]) else units)
+        for entry in appeared
+        if _job(entry) in left
     ]
-    return Comparison(pairs, appeared, vanished, changes, regressions, new.failures, broken)
 
 
 def _paired(old: list[Entry], new: list[Entry]) -> tuple[list[Pair], list[Entry], list[Entry]]:
     """Partners are the same job on the same core, counted in the same unit. In a tie nothing is paired."""
 
     def by_job(entries: list[Entry], likeness: Callable[[Entry], Hashable]) -> dict[Hashable, list[Entry]]:
-        return grouped(
-            entries, lambda e: (e.row.kernel, e.row.op, e.row.accel, e.machine.name, e.machine.timed, likeness(e))
-        )
+        return grouped(entries, lambda e: (_job(e), e.machine.timed, likeness(e)))
 
     rank = {id(entry): index for index, entry in enumerate([*old, *new])}
     pairs: list[Pair] = []
@@ -115,7 +169,9 @@ def _paired(old: list[Entry], new: list[Entry]) -> tuple[list[Pair], list[Entry]
 
 def _change(pair: Pair, metric: Metric) -> Change | None:
     old, new = (metric.value(entry, _NO_FPGA) for entry in pair)
-    return None if old is None or new is None or old == new else Change(pair, metric, int(old), int(new))
+    if old is None or new is None or old == new or another_transform(pair[0].measurement, pair[1].measurement):
+        return None
+    return Change(pair, metric, int(old), int(new))
 
 
 def describe(comparison: Comparison, metrics: Sequence[Metric]) -> list[Table]:
@@ -147,11 +203,13 @@ def describe(comparison: Comparison, metrics: Sequence[Metric]) -> list[Table]:
     others = [
         change for pair in comparison.pairs for metric in watched[pair[1].machine] if (change := _change(pair, metric))
     ]
+    skipped = [[*names.of(entry), Cell(reason)] for entry, reason in comparison.skipped]
     worse, better = _words(metrics)
     tables = [
         changed(worse.capitalize(), rose),
         changed(better.capitalize(), fell),
         _failures(comparison),
+        Table("Not compared", [*names.columns, Column("why")], skipped),
         listed("Appeared", comparison.appeared, names),
         listed("Vanished", comparison.vanished, old_names),
         _setup_changes(comparison.pairs),
@@ -164,17 +222,22 @@ def verdict(comparison: Comparison, metrics: Sequence[Metric], threshold: Fracti
     rose = {id(change.pair) for change in comparison.changes if change.new > change.old}
     moved = {id(change.pair) for change in comparison.changes}
     worse, better = _words(metrics)
-    counts = {worse: len(rose), better: len(moved - rose), "unchanged": len(comparison.pairs) - len(moved)}
+    skipped = {id(entry) for entry, _ in comparison.skipped}
+    held = [
+        pair
+        for pair in comparison.pairs
+        if id(pair[1]) not in skipped and any(metric.value(pair[1], _NO_FPGA) is not None for metric in metrics)
+    ]
+    counts = {worse: len(rose), better: len(moved - rose), "unchanged": len(set(map(id, held)) - moved)}
     counts |= {"appeared": len(comparison.appeared), "vanished": len(comparison.vanished)}
     summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
     past = f" past {float(threshold * 100):g}%" if threshold else ""
     faults = [plural(len(comparison.regressions), "regression") + past] * bool(comparison.regressions)
     faults += [f"{plural(len(comparison.broken), 'job')} that worked and now failed"] * bool(comparison.broken)
-    if faults:
-        return f"{summary}. FAILED: {' and '.join(faults)}."
-    return f"{summary}. " + (
-        f"No regression{past}." if comparison.pairs else "Nothing was compared: no job is in both files."
-    )
+    faults += [f"{plural(len(skipped), 'job')} in both files that could not be compared"] * bool(skipped)
+    if faults or not comparison.pairs:
+        return f"{summary}. FAILED: {' and '.join(faults) or 'nothing was compared, as no job is in both files'}."
+    return f"{summary}. No regression{past}."
 
 
 class _Names:

@@ -50,6 +50,10 @@ class Build(NamedTuple):
     input: str
 
     @property
+    def is_default(self) -> bool:
+        return (self.compiler_family, self.level, self.flags) == ("gcc", "-O2", ())
+
+    @property
     def compiler_family(self) -> str:
         return next((name for name in ("clang", "gcc") if name in self.compiler.lower()), self.compiler)
 
@@ -82,9 +86,12 @@ class Row(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """`files` are those that hold it."""
+
     row: Row
     machine: Machine
     measurement: Measurement
+    files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -120,18 +127,18 @@ def load_study(paths: Iterable[Path]) -> Study:
 
 
 def merge(files: Sequence[tuple[str, Results]]) -> Study:
-    by_row: dict[Row, list[tuple[str, Entry]]] = {}
+    by_row: dict[Row, list[Entry]] = {}
     for name, results in files:
         for measurement in results.measurements:
-            entry = entry_of(measurement)
-            by_row.setdefault(entry.row, []).append((name, entry))
+            entry = entry_of(measurement, name)
+            by_row.setdefault(entry.row, []).append(entry)
     failures = {str(failure): failure for _, results in files for failure in results.failures}
     syntheses = {repr(synthesis): synthesis for _, results in files for synthesis in results.syntheses}
     entries = [entry for found in by_row.values() for entry in _told_apart(found)]
     return Study(_in_order(entries), [*failures.values()], [*syntheses.values()])
 
 
-def entry_of(m: Measurement) -> Entry:
+def entry_of(m: Measurement, *files: str) -> Entry:
     setup = m.setup
     machine = Machine(
         core=m.core,
@@ -152,7 +159,7 @@ def entry_of(m: Measurement) -> Entry:
     implied = (*_ALWAYS_GIVEN, f"-march={setup.isa}", *levels)
     flags = tuple(flag for flag in setup.flags if flag not in implied and not flag.startswith(_FOLLOWS_THE_CORE))
     build = Build(setup.compiler or "", levels[-1] if levels else "", flags, m.input or "")
-    return Entry(Row(m.kernel, m.op, m.accel or "", build), machine, m)
+    return Entry(Row(m.kernel, m.op, m.accel or "", build), machine, m, files)
 
 
 def select(study: Study, kernels: Sequence[str] = (), ops: Sequence[str] = (), cores: Sequence[str] = ()) -> Study:
@@ -176,6 +183,19 @@ def select(study: Study, kernels: Sequence[str] = (), ops: Sequence[str] = (), c
     return chosen
 
 
+def sweeps(entries: Iterable[Entry]) -> list[list[Entry]]:
+    """The settings that were tried for each job on each machine. Versions of a kernel are no settings of one job:
+    where files disagree, each has a sweep of its own, whose rows name it."""
+    found: list[list[Entry]] = []
+    for tried in grouped(entries, lambda e: (e.row.kernel, e.row.op, e.row.accel, e.machine)).values():
+        if any(entry.row.origin for entry in tried):
+            named = (_from(e, name) for e in tried for name in ([e.row.origin] if e.row.origin else e.files))
+            found += grouped(named, lambda entry: entry.row.origin).values()
+        else:
+            found.append(tried)
+    return found
+
+
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     groups: dict[K, list[T]] = {}
     for item in items:
@@ -193,23 +213,28 @@ def _matching(kind: str, patterns: Sequence[str], aliases: dict[str, tuple[str, 
     return found if patterns else set(aliases)
 
 
-def _told_apart(found: list[tuple[str, Entry]]) -> list[Entry]:
+def _told_apart(found: list[Entry]) -> list[Entry]:
     """Repeats count once. If any cell of the row has two different figures, each file gets a row of its own."""
-    cells = {entry.machine: entry for _, entry in found}
-    if all(cells[e.machine] is e or _figures(cells[e.machine]) == _figures(e) for _, e in found):
-        return [*cells.values()]
+    cells = grouped(found, lambda entry: entry.machine).values()
+    if len(cells) == len(found):
+        return found
+    if all(len(set(map(_figures, cell))) == 1 for cell in cells):
+        return [cell[-1]._replace(files=tuple(dict.fromkeys(e.files[0] for e in cell))) for cell in cells]
     entries = []
-    for (name, _), alike in grouped(found, lambda item: (item[0], item[1].machine)).items():
-        for number, entry in enumerate({_figures(entry): entry for _, entry in alike}.values(), 1):
-            origin = name if number == 1 else f"{name}, record {number}"
-            entries.append(entry._replace(row=entry.row._replace(origin=origin)))
+    for (name, _), alike in grouped(found, lambda entry: (entry.files[0], entry.machine)).items():
+        for number, entry in enumerate({_figures(entry): entry for entry in alike}.values(), 1):
+            entries.append(_from(entry, name if number == 1 else f"{name}, record {number}"))
     return entries
+
+
+def _from(entry: Entry, origin: str) -> Entry:
+    return entry._replace(row=entry.row._replace(origin=origin))
 
 
 def _figures(entry: Entry) -> tuple[object, ...]:
     m = entry.measurement
     counts = (m.cycles, m.cold_cycles, m.accel_cycles, m.instret, m.spread and (m.spread.min, m.spread.max))
-    return (*counts, m.code_bytes, m.table_bytes, m.static_bytes, m.stack_bytes, m.data_indexed_tables)
+    return (*counts, m.code_bytes, m.table_bytes, m.static_bytes, m.array_bytes, m.stack_bytes, m.data_indexed_tables)
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:

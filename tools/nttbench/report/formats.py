@@ -49,7 +49,8 @@ def write(tables: Sequence[Table], style: Format) -> str:
 
 
 def notes_left_out(tables: Sequence[Table], style: Format) -> list[str]:
-    return [printable(note) for note in tables[0].notes] if style == "csv" else []
+    others = [f'CSV holds one table. For "{table.title}", choose another --format.' for table in tables[1:]]
+    return [printable(note) for note in (*tables[0].notes, *others)] if style == "csv" else []
 
 
 def _terminal(table: Table) -> str:

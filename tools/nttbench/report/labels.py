@@ -64,6 +64,10 @@ def build_labels(builds: Iterable[Build]) -> dict[Build, str]:
     return labels if len(set(labels.values())) == len(labels) else {build: label(build, set()) for build in distinct}
 
 
+def describe_build(build: Build) -> str:
+    return " ".join(filter(None, (build.short_compiler, build.level, *build.flags))) or "an unrecorded setting"
+
+
 def row_columns(rows: Sequence[Row]) -> dict[str, list[str]]:
     """The leading columns of a table, by heading. Those that would tell no two rows apart are left out."""
     columns = {"kernel": [row.kernel for row in rows], "op": [row.op for row in rows]}

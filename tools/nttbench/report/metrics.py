@@ -36,6 +36,7 @@ class Metric:
     timing: bool = False
     of_warm_call: bool = False
     of_stack: bool = False
+    of_optional_size: bool = False
     of_clock: bool = False
     of_area: bool = False
 
@@ -67,9 +68,13 @@ METRICS: dict[MetricName, Metric] = {
     ),
     "code": Metric("Code size", "code bytes", lambda e, _: e.measurement.code_bytes),
     "tables": Metric("Table size", "table bytes", lambda e, _: e.measurement.table_bytes),
-    "variables": Metric("Static variables", "variable bytes", lambda e, _: e.measurement.static_bytes),
+    "variables": Metric(
+        "Static variables", "variable bytes", lambda e, _: e.measurement.static_bytes, of_optional_size=True
+    ),
     "stack": Metric("Stack use", "stack bytes", lambda e, _: e.measurement.stack_bytes, of_stack=True),
-    "memory": Metric("Memory footprint", "memory bytes", lambda e, _: footprint(e.measurement), of_stack=True),
+    "memory": Metric(
+        "Memory footprint", "memory bytes", lambda e, _: footprint(e.measurement), of_stack=True, of_optional_size=True
+    ),
     "microseconds": Metric(
         "Time", MICROSECONDS, lambda e, fpga: fpga.microseconds(e), timing=True, of_warm_call=True, of_clock=True
     ),

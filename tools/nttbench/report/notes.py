@@ -1,14 +1,14 @@
 """What must be said beside a figure: the marks in its cell, and the notes below its table."""
 
-import re
 from collections.abc import Sequence
 
 from nttbench.report.area import ESTIMATE, ESTIMATE_NOTE, Fpga
+from nttbench.report.contracts import another_transform, contract_notes, contract_remarks
 from nttbench.report.entries import Build, Entry, Study, grouped
 from nttbench.report.grid import Cell, Column, Table, number
-from nttbench.report.labels import describe_machine, machine_labels, plural, row_columns
+from nttbench.report.labels import describe_build, describe_machine, machine_labels, plural, row_columns
 from nttbench.report.metrics import CYCLES, Metric
-from nttbench.results import Failure, Measurement
+from nttbench.results import Failure
 
 _SPREAD, _INDEXED, _AT_LEAST, _OTHER_SETTING = "*", "#", "+", "!"
 _MARK_NOTES = {
@@ -22,11 +22,25 @@ _MOST_LISTED = 8
 
 
 def figure(entry: Entry, metric: Metric, fpga: Fpga, baseline: Entry | None = None) -> Cell:
-    """The cell of one measurement, with its ratio to a baseline of the same unit."""
+    """The cell of one measurement, with its ratio to a baseline of the same unit and transform."""
     m, value = entry.measurement, metric.value(entry, fpga)
     if value is None:
         return number(None)
-    marks = {}
+    marks, remarks = _marks(entry, metric, fpga), contract_remarks(m, baseline.measurement if baseline else None)
+    ratio = None
+    if baseline and value and metric.unit_on(baseline.machine) == metric.unit_on(entry.machine):
+        if not another_transform(m, baseline.measurement):
+            ratio = (metric.value(baseline, fpga) or 0) / value or None
+        if ratio and _built_otherwise(entry, baseline):
+            marks[_OTHER_SETTING] = f"the baseline has another setting, {describe_build(baseline.row.build)}"
+        waits = baseline.machine.wait_states
+        if ratio and waits is not None and entry.machine.wait_states not in (None, waits):
+            remarks.append(f"the baseline has {plural(waits, 'wait state')}")
+    return number(value, "".join(marks), ratio, "; ".join([*marks.values(), *remarks]))
+
+
+def _marks(entry: Entry, metric: Metric, fpga: Fpga) -> dict[str, str]:
+    m, marks = entry.measurement, {}
     if m.spread and metric.timing:
         marks[_SPREAD] = f"depends on the data, {m.spread.min} to {m.spread.max} {CYCLES.unit_on(entry.machine)}"
     if m.data_indexed_tables:
@@ -35,13 +49,12 @@ def figure(entry: Entry, metric: Metric, fpga: Fpga, baseline: Entry | None = No
         marks[_AT_LEAST] = "at least"
     if metric.of_area and fpga.is_estimate(entry):
         marks[ESTIMATE] = "estimate"
-    ratio = None
-    if baseline and value and metric.unit_on(baseline.machine) == metric.unit_on(entry.machine):
-        ratio = (metric.value(baseline, fpga) or 0) / value or None
-        ours, theirs = entry.row.build, baseline.row.build
-        if ratio and ours != theirs and _compilation(ours) != _compilation(theirs):
-            marks[_OTHER_SETTING] = "the baseline has another setting"
-    return number(value, "".join(marks), ratio, "; ".join(marks.values()))
+    return marks
+
+
+def _built_otherwise(entry: Entry, baseline: Entry) -> bool:
+    ours, theirs = entry.row.build, baseline.row.build
+    return ours != theirs and _compilation(ours) != _compilation(theirs)
 
 
 def _compilation(build: Build) -> Build:
@@ -49,7 +62,14 @@ def _compilation(build: Build) -> Build:
     return build._replace(flags=tuple(flag for flag in build.flags if not flag.startswith("-D")))
 
 
-def figure_notes(entries: Sequence[Entry], metric: Metric, fpga: Fpga, rows: Sequence[Sequence[Cell]]) -> list[str]:
+def figure_notes(
+    entries: Sequence[Entry],
+    metric: Metric,
+    fpga: Fpga,
+    rows: Sequence[Sequence[Cell]],
+    pairs: Sequence[tuple[Entry, Entry]] = (),
+) -> list[str]:
+    """`pairs` gives entries their baselines, which the notes cover whether they are shown or not."""
     used = {mark for row in rows for cell in row for mark in cell.marks}
     notes = [note for mark, note in _MARK_NOTES.items() if mark in used]
     machines = {entry.machine for entry in entries}
@@ -58,10 +78,40 @@ def figure_notes(entries: Sequence[Entry], metric: Metric, fpga: Fpga, rows: Seq
     if metric.of_warm_call and any(machine.warm for machine in machines):
         notes.append("Warm: on a core with caches, this is the second call on the same input.")
     if metric.of_clock:
-        notes.append(fpga.clock_note(entries))
+        notes.append(fpga.clock_note([*entries, *(baseline for _, baseline in pairs)]))
     if metric.of_area:
         notes.append(fpga.area_note())
-    return notes + contract_notes(entries)
+    return notes + contract_notes(entries, pairs)
+
+
+def hidden_baseline_notes(shown: Study, metric: Metric, fpga: Fpga, pairs: Sequence[tuple[Entry, Entry]]) -> list[str]:
+    """What the rows and columns of the baselines would have said, had they not been filtered out."""
+    visible = set(map(id, shown.entries))
+    pairs = [(entry, baseline) for entry, baseline in pairs if id(baseline) not in visible]
+    hidden = Study([baseline for _, baseline in pairs])
+    notes = setting_notes([baseline for entry, baseline in pairs if _built_otherwise(entry, baseline)])
+    machines = shown.machines
+    for machine, label in machine_labels(hidden.machines).items():
+        warm = "the warm call" * (machine.warm and metric.of_warm_call)
+        if machine not in machines and (text := ", ".join(filter(None, (describe_machine(machine), warm)))):
+            notes.append(f"The baseline {label}: {text}.")
+    for entry in hidden.entries:
+        said = [text for mark, text in _marks(entry, metric, fpga).items() if mark != _INDEXED]
+        if said := said + [f"from {entry.row.origin}"] * bool(entry.row.origin):
+            notes.append(f"The baseline {entry.row.kernel} {entry.row.op} on {entry.machine.name}: {'; '.join(said)}.")
+    return [*dict.fromkeys(notes)]
+
+
+def setting_notes(baselines: Sequence[Entry]) -> list[str]:
+    return [
+        f"Baselines built with {setting}: {listed([*dict.fromkeys(entry.row.kernel for entry in alike)], ', ')}."
+        for setting, alike in grouped(baselines, lambda entry: describe_build(entry.row.build)).items()
+    ]
+
+
+def listed(names: Sequence[str], comma: str) -> str:
+    more = [f"and {len(names) - _MOST_LISTED:,} more"] * (len(names) > _MOST_LISTED)
+    return comma.join([*names[:_MOST_LISTED], *more])
 
 
 def setup_notes(study: Study) -> list[str]:
@@ -82,33 +132,11 @@ def setup_notes(study: Study) -> list[str]:
     return [note for note in notes if note]
 
 
-def contract_notes(entries: Sequence[Entry]) -> list[str]:
-    """A kernel that does less than its rivals must not pass for a faster one."""
-    notes: dict[str, None] = {}
-    for (scheme, op), rivals in grouped(entries, lambda entry: (entry.row.scheme, entry.row.op)).items():
-        kernels = {
-            (e.row.kernel, e.measurement.ring.get("layers"), e.measurement.contract.get("input")): e for e in rivals
-        }
-        layers = {f"{kernel} {count}": count for kernel, count, _ in kernels if count is not None}
-        if len(set(layers.values())) > 1:
-            notes[f"The kernels of {scheme} {op} differ in their number of layers: {', '.join(layers)}."] = None
-        for (kernel, _, taken), entry in kernels.items():
-            if _is_narrow(entry.measurement):
-                notes[f"{kernel} {op} was checked and timed on inputs in {taken} alone, not on all of [0, q)."] = None
-    return [*notes]
-
-
-def _is_narrow(m: Measurement) -> bool:
-    bounds = re.fullmatch(r"\[(-?\d{1,40}), *(-?\d{1,40})\]", str(m.contract.get("input")))
-    return bounds is not None and (int(bounds[1]) > 0 or int(bounds[2]) < m.ring.get("q", 0) - 1)
-
-
 def failure_notes(failures: Sequence[Failure]) -> list[str]:
     if not failures:
         return []
-    listed = [f"{failure.job}, {failure.cause}" for failure in failures[:_MOST_LISTED]]
-    more = f"; and {len(failures) - _MOST_LISTED:,} more" * (len(failures) > _MOST_LISTED)
-    return [f"No figure for {plural(len(failures), 'failed job')}: {'; '.join(listed)}{more}."]
+    jobs = listed([f"{failure.job}, {failure.cause}" for failure in failures], "; ")
+    return [f"No figure for {plural(len(failures), 'failed job')}: {jobs}."]
 
 
 def spread_table(study: Study) -> Table | None:

@@ -1,7 +1,9 @@
 """The report as one HTML page, its tables as Markdown, and its first plot as SVG."""
 
 import html
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from nttbench.errors import UsageError
 from nttbench.report.area import Fpga
@@ -14,6 +16,7 @@ from nttbench.report.templating import printable, render
 
 TITLE = "The NTT on RISC-V cores"
 _PLOT_WIDTH = 720
+_PLOT_NOTE_WIDTH = 115
 
 
 def gather(study: Study, fpga: Fpga, headline: str | None = None) -> Material:
@@ -37,7 +40,8 @@ def as_svg(material: Material) -> str:
     panels = material.charts.reference_against_tuned(material.op, whole_width=_PLOT_WIDTH)
     if not panels.plots:
         raise UsageError("these files hold no count above zero to draw")
-    return render("plot.svg", panels=panels, plot=panels.plots[0])
+    lines = [line for note in panels.notes for line in textwrap.wrap(note, _PLOT_NOTE_WIDTH, break_on_hyphens=False)]
+    return render("plot.svg", panels=replace(panels, notes=lines), plot=panels.plots[0])
 
 
 WRITERS: dict[str, Callable[[Material], str]] = {".html": as_html, ".md": as_markdown, ".svg": as_svg}

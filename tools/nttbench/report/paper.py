@@ -34,6 +34,9 @@ class Design:
     notes: dict[str, str] = field(default_factory=dict)
     note: str = ""
 
+    def note_on(self, case: Case) -> str:
+        return self.notes.get(case.scheme, self.note)
+
 
 @dataclass(frozen=True)
 class Paper:
@@ -57,7 +60,7 @@ def comparable(study: Study, paper: Paper) -> Study:
         row, build, machine = entry.row, entry.row.build, entry.machine
         return (
             ((row.scheme, row.op) in cases and row.impl == REFERENCE and not row.accel)
-            and (build.compiler_family, build.level, build.flags) == ("gcc", "-O2", ())
+            and build.is_default
             and (machine.core in cores and machine.timed and machine.wait_states in (None, 1))
         )
 
@@ -89,14 +92,15 @@ def _cycles(study: Study, paper: Paper) -> Table:
                 ours = found.get((machine, case.scheme)) if machine else None
                 compared = design is not first
                 baseline = found.get((slowest[0], case.scheme)) if compared and len(slowest) == 1 else None
-                note = design.notes.get(case.scheme, design.note)
+                own, inherited = design.note_on(case), first.note_on(case)
+                marks = [f"({own})"] * bool(own) + [f"speed-up ({inherited})"] * (inherited not in ("", own))
                 rows.append(
                     [
                         *map(Cell, (labels[machine] if machine else design.core, case.scheme, case.size, case.op)),
                         number(cycles, ratio=base / cycles if compared else None),
                         figure(ours, CYCLES, fpga, baseline) if ours else Cell("not measured"),
                         percent(cycles, count(ours.measurement)) if ours else Cell("-"),
-                        Cell(note and f"({note})"),
+                        Cell(", ".join(marks)),
                     ]
                 )
     columns = [
@@ -106,7 +110,8 @@ def _cycles(study: Study, paper: Paper) -> Table:
         Column("note"),
     ]
     notes = [
-        f"Published in {paper.source}. The notes are about the published cells.",
+        f"Published in {paper.source}. The notes are about the published cells; one after "
+        f'"speed-up" is about the {first.core} cell that the speed-up divides.',
         *(f"({mark}) {text}" for mark, text in paper.notes.items()),
         f"Measured are nttbench's own {REFERENCE} kernels, of which none is tuned toward the paper. The deviation is "
         f"measured over published, less one. Speed-ups are over {first.core}, computed within each column.",

@@ -3,13 +3,21 @@
 from dataclasses import replace
 
 from nttbench.errors import UsageError
-from nttbench.report.area import Fpga, no_syntheses, synthesis_table
+from nttbench.report.area import UNKNOWN_SIZE, Fpga, no_syntheses, synthesis_table
 from nttbench.report.baseline import Baseline, find_baseline
-from nttbench.report.entries import Entry, Study, grouped
+from nttbench.report.entries import Entry, Study, grouped, sweeps
 from nttbench.report.grid import Cell, Column, Table, breaks_between, number
 from nttbench.report.labels import build_labels, machine_details, machine_labels, row_columns
 from nttbench.report.metrics import CYCLES, Metric
-from nttbench.report.notes import failure_notes, figure, figure_notes, setup_notes, spread_table
+from nttbench.report.notes import (
+    failure_notes,
+    figure,
+    figure_notes,
+    hidden_baseline_notes,
+    listed,
+    setup_notes,
+    spread_table,
+)
 
 
 def tables(study: Study, metric: Metric, fpga: Fpga, baseline: Baseline | None) -> list[Table]:
@@ -18,20 +26,23 @@ def tables(study: Study, metric: Metric, fpga: Fpga, baseline: Baseline | None) 
         if study.syntheses:
             return [synthesis_table(study.syntheses)]
         raise UsageError("\n  ".join(["these files hold no measurement", *failure_notes(study.failures)]))
-    if not any(metric.value(entry, fpga) is not None for entry in study.entries):
+    shown = study.where(lambda entry: metric.value(entry, fpga) is not None)
+    if not shown.entries:
         if not study.syntheses and (metric.of_area or (metric.of_clock and not fpga.mhz)):
             raise no_syntheses()
         raise UsageError("\n  ".join([f"no measurement has a figure in {metric.unit}", *_gaps(study, metric, fpga)]))
     table = kernels_by_cores(study, metric, fpga, baseline) if baseline else best_settings(study, metric, fpga)
     table = replace(table, notes=[*table.notes, *setup_notes(study), *failure_notes(study.failures)])
-    spread = spread_table(study) if metric.timing and baseline else None
+    spread = spread_table(shown) if metric.timing and baseline else None
     return [table, spread] if spread else [table]
 
 
 def kernels_by_cores(study: Study, metric: Metric, fpga: Fpga, baseline: Baseline | None = None) -> Table:
     baseline = baseline or find_baseline(study)
     shown = study.where(lambda entry: metric.value(entry, fpga) is not None)
-    cells = {(e.row, e.machine): figure(e, metric, fpga, baseline.of(e)) for e in shown.entries}
+    partners = [(entry, baseline.of(entry)) for entry in shown.entries]
+    cells = {(entry.row, entry.machine): figure(entry, metric, fpga, other) for entry, other in partners}
+    pairs = [(entry, other) for entry, other in partners if other]
     machines, rows = shown.machines, list(dict.fromkeys(entry.row for entry in shown.entries))
     with_ratio = {machine for (_, machine), cell in cells.items() if cell.ratio}
 
@@ -46,7 +57,8 @@ def kernels_by_cores(study: Study, metric: Metric, fpga: Fpga, baseline: Baselin
         for row, *names in zip(rows, *leading.values(), strict=True)
     ]
     notes = [f"Each ratio is the figure of {baseline.description}, divided by the one shown."] * bool(with_ratio)
-    notes += figure_notes(shown.entries, metric, fpga, body) + _gaps(study, metric, fpga)
+    notes += figure_notes(shown.entries, metric, fpga, body, pairs)
+    notes += hidden_baseline_notes(shown, metric, fpga, pairs) + _gaps(study, metric, fpga)
     breaks = breaks_between([row.scheme for row in rows])
     return Table(_title(shown, metric), [*map(Column, leading), *columns], body, notes, breaks)
 
@@ -57,26 +69,26 @@ def best_settings(study: Study, metric: Metric, fpga: Fpga) -> Table:
     machines, builds = machine_labels(study.machines), build_labels(entry.row.build for entry in shown.entries)
     rank = {machine: index for index, machine in enumerate(machines)}
 
-    def setting(entry: Entry) -> Cell:
-        return Cell(", ".join(filter(None, (builds[entry.row.build], entry.row.origin))))
-
     rows, schemes = [], []
     with_accel = any(entry.row.accel for entry in shown.entries)
+    with_file = any(entry.row.origin for entry in shown.entries)
     for (kernel, op, accel), entries in grouped(shown.entries, lambda e: (e.row.kernel, e.row.op, e.row.accel)).items():
-        for machine, tried in grouped(sorted(entries, key=lambda e: rank[e.machine]), lambda e: e.machine).items():
+        for tried in sweeps(sorted(entries, key=lambda entry: rank[entry.machine])):
             ranked = sorted(tried, key=lambda entry: (metric.value(entry, fpga), entry.measurement.code_bytes))
             best, worst, usual = ranked[0], ranked[-1], _default_build(tried)
-            cell = figure(best, metric, fpga)
-            if usual and cell.value:
-                cell = cell._replace(ratio=(metric.value(usual, fpga) or 0) / cell.value)
-            names = map(Cell, (kernel, op, *[accel] * with_accel, machines[machine], metric.heading_on(machine)))
+            cell = figure(best, metric, fpga)._replace(ratio=figure(best, metric, fpga, usual).ratio)
+            job = (kernel, op, *[accel] * with_accel, *[best.row.origin] * with_file)
+            names = map(Cell, (*job, machines[best.machine], metric.heading_on(best.machine), builds[best.row.build]))
             sizes = (number(best.measurement.code_bytes), number(len(tried)))
-            rows.append([*names, setting(best), cell, *sizes, setting(worst), figure(worst, metric, fpga)])
+            rows.append([*names, cell, *sizes, Cell(builds[worst.row.build]), figure(worst, metric, fpga)])
             schemes.append(best.row.scheme)
 
     ratio = "gain" if any(cell.ratio for row in rows for cell in row) else ""
     columns = [
-        *map(Column, ("kernel", "op", *["accelerator"] * with_accel, "core", "unit", "best setting")),
+        *map(
+            Column,
+            ("kernel", "op", *["accelerator"] * with_accel, *["file"] * with_file, "core", "unit", "best setting"),
+        ),
         Column("best", numeric=True, ratio=ratio),
         Column("code bytes", numeric=True),
         Column("tried", numeric=True),
@@ -105,6 +117,10 @@ def _title(study: Study, metric: Metric) -> str:
 
 
 def _gaps(study: Study, metric: Metric, fpga: Fpga) -> list[str]:
-    if not (metric.of_area or metric.of_clock):
+    if not (metric.of_area or metric.of_clock or metric.of_optional_size):
         return []
-    return fpga.gaps([entry for entry in study.entries if metric.value(entry, fpga) is None])
+    missing = [entry for entry in study.entries if metric.value(entry, fpga) is None]
+    if not metric.of_optional_size:
+        return fpga.gaps(missing, metric.of_area)
+    names = [*dict.fromkeys(f"{entry.row.kernel} on {entry.machine.name}" for entry in missing)]
+    return [f"No figure for {listed(names, ', ')}: {UNKNOWN_SIZE}."] * bool(names)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from nttbench.errors import UsageError
 from nttbench.report.area import Fpga, synthesis_table
 from nttbench.report.charts import Charts, Panels
-from nttbench.report.entries import REFERENCE, Study, grouped
+from nttbench.report.entries import REFERENCE, Study, grouped, sweeps
 from nttbench.report.grid import Cell, Column, Table, breaks_between, times
 from nttbench.report.labels import MACHINE_FACETS, plural, row_columns
 from nttbench.report.metrics import CYCLES, METRICS, Metric
@@ -61,7 +61,7 @@ def summary(material: Material) -> str:
         (least, slow), (most, quick) = gains[0], gains[-1]
         text += (
             f" For {material.op} on {charts.labels[charts.headline]}, each scheme's best rival to the reference has a "
-            f"speed-up of {times(least)} ({slow.row.kernel}) to {times(most)} ({quick.row.kernel})."
+            f"speed-up of {times(least)} ({slow}) to {times(most)} ({quick})."
         )
     return text + f" {plural(len(study.failures), 'job')} failed; see the last section." * bool(study.failures)
 
@@ -137,8 +137,7 @@ def _area(material: Material) -> Section:
 
 
 def _settings(material: Material) -> Section | None:
-    jobs = grouped(material.study.entries, lambda e: (e.row.kernel, e.row.op, e.row.accel, e.machine))
-    swept = Study([entry for tried in jobs.values() if len(tried) > 1 for entry in tried])
+    swept = Study([entry for tried in sweeps(material.study.entries) if len(tried) > 1 for entry in tried])
     return Section("Best compiler settings", [best_settings(swept, CYCLES, material.fpga)]) if swept.entries else None
 
 

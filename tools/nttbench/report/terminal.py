@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from nttbench.report.contracts import contract_notes
 from nttbench.report.entries import entry_of
-from nttbench.report.notes import contract_notes
 from nttbench.results import Measurement, Setup
 
 _NOTE_WIDTH = 100
@@ -62,7 +62,7 @@ def _table(rows: list[Measurement]) -> str:
     cells["code"] = [f"{m.code_bytes:,}" for m in rows]
     cells["tables"] = [f"{m.table_bytes:,}" for m in rows]
     if any(m.static_bytes for m in rows):
-        cells["variables"] = [f"{m.static_bytes:,}" for m in rows]
+        cells["variables"] = ["-" if m.static_bytes is None else f"{m.static_bytes:,}" for m in rows]
     cells["stack"] = [f"{'>=' * (not m.stack_exact)}{m.stack_bytes:,}" for m in rows]
     return columns(list(cells), zip(*cells.values(), strict=True), left=names)
 

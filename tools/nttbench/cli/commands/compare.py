@@ -19,7 +19,10 @@ def command(
     ] = None,
     style: Annotated[Literal["terminal", "md"], Option("--format", help="How to write the lists.")] = "terminal",
 ) -> None:
-    """List what changed between two results files. Exit 1 if a count rose, or a job that worked now fails."""
+    """List what changed between two results files.
+
+    Exit 1 if a count rose or a job that worked now fails, and 2 if jobs could not be compared.
+    """
     counts = {str(name): found for name, found in METRICS.items() if not (found.of_clock or found.of_area)}
     for name in metric or ():
         if name not in counts:
@@ -32,4 +35,4 @@ def command(
     if tables := describe(comparison, metrics):
         print(write(tables, style))
     print(verdict(comparison, metrics, limit))
-    raise Exit(0 if comparison.passed else 1)
+    raise Exit(comparison.status)
