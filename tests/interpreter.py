@@ -63,7 +63,7 @@ class Interpreter:
     def _run(self, lines):
         index = 0
         while index < len(lines) and lines[index].op != "ret":
-            op, operands, _ = lines[index]
+            op, operands, *_ = lines[index]
             index += 1
             if op == "call":
                 self._run(self.routines[operands[0]])

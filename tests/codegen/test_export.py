@@ -1,5 +1,7 @@
+import itertools
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -62,6 +64,7 @@ def test_a_manifest_of_ones_own_exports_the_chosen_ops_and_warns_of_its_tables(t
     header = (tmp_path / "toy.h").read_text()
     assert re.findall(r"void (\w+)", header) == ["toy_intt"]
     assert "only on a core with no cache" in header
+    assert "not position-independent" in header
     assert measure(job("spike-rv32i", ring="16,97", source=tmp_path / "toy.S", op="intt", symbol="toy_intt")).instret
 
 
@@ -86,3 +89,53 @@ def test_an_export_replaces_its_own_files_and_no_others(tmp_path):
 def test_wrong_usage_says_what_to_do_and_writes_nothing(arguments, message, tmp_path):
     assert message in nttbench("export", *arguments, "--isa", "rv32im", status=2, cwd=tmp_path).stderr
     assert not any(tmp_path.iterdir())
+
+
+def test_the_header_says_which_transform_it_is_and_which_arrays_may_overlap(exported):
+    header = (exported / "ml_kem_fast.h").read_text()
+    assert "7 layers, and psi has order 256" in header
+    assert "Slot i is a mod X^2 - psi^(2 rev7(i) + 1)" in header
+    assert re.search(r"a and b must not overlap[^/]*/\nvoid ml_kem_fast_polymul", header)
+    assert "position-independent" not in header
+
+
+OVERLAPPING = """#include "k.h"
+static void copy(int16_t *to, const int16_t *from) {
+    for (int j = 0; j < K_N; j++)
+        to[j] = from[j];
+}
+void into_a(int16_t *c, int16_t *a, int16_t *b) { OP(a, a, b); copy(c, a); }
+void into_b(int16_t *c, int16_t *a, int16_t *b) { OP(b, a, b); copy(c, b); }
+"""
+
+
+@pytest.mark.parametrize("isa", ["rv32im", "rv64gc"])
+def test_a_product_may_replace_either_operand(isa, tmp_path):
+    manifest = 'generator = "fast"\nring = { n = 16, q = 97 }\nlayers = 2\nelement = "int16_t"\n'
+    ops = 'ops = { pointwise.symbol = "f", polymul.symbol = "g" }\n'
+    write(tmp_path, {"k/kernel.toml": manifest + ops, "caller.c": OVERLAPPING})
+    nttbench("export", "k", "--isa", isa, "--prefix", "k", cwd=tmp_path)
+    caller = manifest.replace('generator = "fast"', 'sources = ["caller.c", "k.S"]')
+    for op, symbol in itertools.product(("pointwise", "polymul"), ("into_a", "into_b")):
+        write(tmp_path, {"kernel.toml": f'{caller}ops.{op}.symbol = "{symbol}"\n'})
+        assert measure(job(f"spike-{isa}", source=tmp_path, op=op, cflags=f"-DOP=k_{op}")).instret
+
+
+def test_scheduled_code_shows_its_macros_and_tags_its_butterflies(tmp_path):
+    nttbench("export", "ring-8-8380417/compact", "--isa", "rv64gc", "--prefix", "k", cwd=tmp_path)
+    text = (tmp_path / "k.S").read_text()
+    assert "// mulmod r, a, w: r = a w mod q, centred, for |a| <= 2^32." in text
+    assert "//     mul     r, w, a\n" in text
+    for tag in ("mulmod: w1 x4", "x4 = x0 - w1 x4", "x0 = x0 + w1 x4", "mulmod: x4 = w1 (x4 - x0)"):
+        assert f" // {tag}\n" in text
+
+
+def test_the_file_does_not_build_with_sixteen_registers(exported):
+    command = ["riscv64-unknown-elf-gcc", "-march=rv32em", "-mabi=ilp32e", "-E", exported / "ml_kem_fast.S"]
+    assert "this file is for RV32IM" in subprocess.run(command, capture_output=True, text=True, check=False).stderr
+
+
+def test_out_must_be_a_folder(tmp_path):
+    write(tmp_path, {"k.S": "mine"})
+    done = nttbench("export", "ring-8-17/compact", "--isa", "rv32im", "--out", "k.S", cwd=tmp_path, status=2)
+    assert "k.S is a file" in done.stderr

@@ -7,9 +7,10 @@ import pytest
 from nttbench.codegen.arithmetic.fractions import ShortFractions
 from nttbench.codegen.body import Body, Value
 from nttbench.codegen.bounds import NoPlan
+from nttbench.codegen.functions import functions_for
 from nttbench.codegen.machine import Machine
 from nttbench.errors import UsageError
-from nttbench.ring.contract import Element
+from nttbench.ring.contract import Contract, Element
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import make_ring
 from support import job, write
@@ -49,8 +50,8 @@ def test_an_operand_that_could_overflow_a_product_is_refused(body):
 @pytest.mark.parametrize(
     ("keys", "op", "message"),
     [
-        ("", 'ntt = { symbol = "f", output = "[0, q - 1)" }', "no arithmetic for RV32IM"),
-        ('element = "uint64_t"', 'ntt = { symbol = "f", input = "[0, 2^40)" }', "no arithmetic for RV32IM"),
+        ("", 'ntt = { symbol = "f", output = "[0, q - 1)" }', r"RV32IM .* bring the output of ntt into \[0, 12287\]"),
+        ('element = "uint64_t"', 'ntt = { symbol = "f", input = "[0, 2^40)" }', r"take the input of ntt in \[0, 1099"),
         ("", 'ntt = { symbol = "f", cyclic = true }', "does not write ntt with `cyclic`"),
         ("", 'ntt = { symbol = "f", scale = 2 }', "does not write ntt with a `scale`"),
         ("", 'ntt = { symbol = "f", args = ["out", "a"] }', "does not write ntt with `args`"),
@@ -62,6 +63,17 @@ def test_a_contract_that_the_generator_cannot_keep_is_skipped_with_the_reason(ke
     write(tmp_path, {"kernel.toml": f'generator = "fast"\nring = {{ n = 256, q = {Q} }}\n{keys}\nops.{op}\n'})
     with pytest.raises(UsageError, match=message):
         job(source=tmp_path, op=op.split()[0])
+
+
+@pytest.mark.parametrize(
+    ("output", "room", "message"),
+    [(Interval(0, Q - 1), 16, "fits its limit on code"), (Interval(0, 9), 4096, "no safe plan .* cannot be brought")],
+)
+def test_an_empty_search_blames_the_size_only_if_a_plan_was_safe(body, output, room, message):
+    ring, element = body.arithmetic.ring, Element("uint16_t")
+    contract = Contract(ring, "ntt", element, Interval(0, Q - 1), output, "natural", "bit-reversed", 1)
+    with pytest.raises(NoPlan, match=message):
+        functions_for("f", body.arithmetic, contract, room)
 
 
 def test_a_mistyped_generator_is_named(tmp_path):

@@ -23,11 +23,15 @@ class Macro:
 
 
 class Line(NamedTuple):
-    """An instruction, a macro call, a directive, a label or, with no `op`, a comment."""
+    """An instruction, a macro call, a directive, a label or, with no `op`, a comment.
+
+    `origin` is the macro that an instruction was expanded from.
+    """
 
     op: Macro | str
     operands: tuple[str, ...] = ()
     comment: str = ""
+    origin: Macro | None = None
 
 
 def parse(text: str) -> tuple[Line, ...]:
@@ -57,15 +61,16 @@ def note(text: str) -> list[Line]:
 
 
 def expand(lines: Iterable[Line]) -> Iterator[Line]:
-    """With each macro call replaced by its body."""
+    """With each macro call replaced by its body, whose last line names the macro."""
     for line in lines:
         if isinstance(line.op, str):
             yield line
             continue
         arguments = dict(zip(line.op.parameters, line.operands, strict=True))
-        for index, inner in enumerate(line.op.body):
+        ending = ": ".join(filter(None, (line.op.name, line.comment)))
+        for count, inner in enumerate(line.op.body, 1):
             operands = tuple(_substitute(operand, arguments) for operand in inner.operands)
-            yield Line(inner.op, operands, "" if index else line.comment)
+            yield Line(inner.op, operands, ending if count == len(line.op.body) else "", line.op)
 
 
 def _substitute(operand: str, arguments: dict[str, str]) -> str:

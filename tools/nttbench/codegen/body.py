@@ -67,6 +67,11 @@ class Body:
     def comment(self, text: str) -> None:
         self.steps.append(Step("", (), text))
 
+    def tag(self, text: str) -> None:
+        """Names the last step's result, where scheduling will take it away from any comment above it."""
+        if self._machine.overlaps:
+            self.steps[-1] = self.steps[-1]._replace(comment=text)
+
     def load(self, pointer: str, offset: int, bound: Interval, name: str) -> Value:
         """The high word of an element that is wider than a value is read only if the bound needs it."""
         value, bits = self._fresh(bound), min(self._element.bits, self._machine.xlen)
@@ -87,7 +92,9 @@ class Body:
         return value
 
     def store(self, value: Value, pointer: str, offset: int, target: Interval, name: str, whole: bool) -> None:
-        """The high word of an element that is wider than a value is written only if `whole`."""
+        """The high word of an element that is wider than a value is written only if `whole`, as an output is."""
+        if whole and not target.covers(value.bound) and (step := reductions.last_step(self.arithmetic, target)):
+            value = self.apply(step, value)
         value, bits = self.settle(value, target), min(self._element.bits, self._machine.xlen)
         self.stored.append(value.bound)
         words: list[Operand] = list(value.limbs[: self._element.bits // bits])

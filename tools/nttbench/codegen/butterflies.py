@@ -34,12 +34,15 @@ def forward(body: Body, group: Group) -> None:
             low, high = start + offset, start + offset + half
             y = body.settle(values.get(high) or group.load(high), arithmetic.times[0].accepts)
             product = body.times(y, group.twiddle(node))
+            body.tag(f"w{node} x{high}")
             # The first x of a half ends in memory. Any other is a y after this many layers.
             layers = half.bit_length() - offset.bit_length()
             room = room_for(arithmetic, layers, arithmetic.times[0].accepts if offset else group.target)
             x = body.settle(values.get(low) or group.load(low), room)
             values[high] = body.subtract(x, product, into=y)
+            body.tag(f"x{high} = x{low} - w{node} x{high}")
             values[low] = body.add(x, product)
+            body.tag(f"x{low} = x{low} + w{node} x{high}")
         for child, position in enumerate((start, start + half)):
             if half > 1:
                 split(2 * node + child, position, half // 2)
@@ -65,7 +68,9 @@ def inverse(body: Body, group: Group, scale: int) -> None:
             x, y = body.make_room(values.get(low) or group.load(low), values.get(high) or group.load(high), accepts)
             difference = body.subtract(y, x)
             values[low] = body.add(x, y)
+            body.tag(f"x{low} = x{low} + x{high}")
             values[high] = body.times(difference, group.twiddle(node), form, into=y)
+            body.tag(f"x{high} = w{node} (x{high} - x{low})")
             if node == 1:
                 group.store(high, values[high])
                 group.store(low, values[low] if scale == 1 else body.times(values[low], scale, form))

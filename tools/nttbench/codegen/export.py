@@ -8,12 +8,13 @@ from nttbench.catalog.kernels import MANIFEST, Kernel, Op, builtin_kernels, load
 from nttbench.catalog.schemes import builtin_schemes, find_scheme
 from nttbench.codegen.assembly import wrapped
 from nttbench.codegen.functions import describe
-from nttbench.codegen.listing import SIGNATURE, timing_note
+from nttbench.codegen.listing import SIGNATURE, caveats
 from nttbench.codegen.machine import Machine
 from nttbench.codegen.tuned import arithmetic_for, tuned_source
 from nttbench.errors import UsageError, unknown_name
 from nttbench.files import write_atomically
 from nttbench.isa import Isa
+from nttbench.ring.ring import Ring
 
 
 def find_tuned(name: str) -> Kernel:
@@ -44,9 +45,12 @@ def exported_files(kernel: Kernel, isa: Isa, op_names: Sequence[str], prefix: st
 
 def write_files(files: dict[str, str], folder: Path) -> list[Path]:
     """Replaces only files that an export wrote."""
+    for place in (folder, *folder.parents):
+        if place.exists() and not place.is_dir():
+            raise UsageError(f"--out names the folder for the two files, but {place} is a file")
     paths = [folder / name for name in files]
     for path in paths:
-        if path.exists() and SIGNATURE.encode() not in path.read_bytes():
+        if path.exists() and (path.is_dir() or SIGNATURE.encode() not in path.read_bytes()):
             raise UsageError(f"{path} exists, and nttbench did not write it; choose another --out or --prefix")
     for path in paths:
         write_atomically(path, files[path.name].encode())
@@ -65,13 +69,27 @@ def _header(kernel: Kernel, ops: dict[str, Op], isa: Isa, macro: str) -> str:
     return "\n".join(
         [
             f"/* {SIGNATURE} */",
-            _comment(f"{about}\n{timing_note(arithmetic_for(kernel, machine))}"),
+            _comment(f"{about}\n{_slots(ring)}\n{caveats(arithmetic_for(kernel, machine))}"),
             f"#ifndef {macro}_H\n#define {macro}_H\n\n#include <stdint.h>\n",
             f"#define {macro}_N {ring.n}\n#define {macro}_Q {ring.q}\n",
             '#ifdef __cplusplus\nextern "C" {\n#endif\n',
             *prototypes,
             "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
         ]
+    )
+
+
+def _slots(ring: Ring) -> str:
+    """Which transform it is. Only a complete one can be in natural order."""
+    degree, layers, rev = ring.degree, ring.layers, f"rev{ring.layers}"
+    about = f"The transform has {layers} layers, and psi has order {2 * ring.slots}. {rev} reverses {layers} bits."
+    if degree == 1:
+        return (
+            f"{about}\nEntry i is a(psi^(2 {rev}(i) + 1)) in bit-reversed order, and a(psi^(2i + 1)) in natural order."
+        )
+    return (
+        f"{about}\nSlot i is a mod X^{degree} - psi^(2 {rev}(i) + 1), "
+        f"in entries {degree}i to {degree}i + {degree - 1}, with the constant term first."
     )
 
 

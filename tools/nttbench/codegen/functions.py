@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from nttbench.codegen import bounds
+from nttbench.codegen import bounds, reductions
 from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.assembly import Function, parse
 from nttbench.codegen.bounds import NoPlan
@@ -16,6 +16,11 @@ from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 
 _ROOMY = 8192  # Bytes of code from which it pays to unroll further.
+_ALIASING = {
+    "pointwise": "\nOverlap: any of c, a and b may be the same array, but none may overlap another in part.",
+    "polymul": "\nOverlap: a and b must not overlap, as if declared restrict; to square, pass a copy. "
+    "c may be the same array as a or b, and must otherwise overlap neither.",
+}
 
 
 def functions_for(name: str, arithmetic: Arithmetic, contract: Contract, code_room: int) -> list[Function]:
@@ -41,7 +46,7 @@ def describe(contract: Contract) -> str:
     scale = f", times {contract.scale} mod q" * (contract.scale != 1)
     return (
         f"{action}{scale}.\nInput:  {source}, in {contract.input_order} order.\n"
-        f"Output: {result}, in {contract.output_order} order."
+        f"Output: {result}, in {contract.output_order} order.{_ALIASING.get(contract.kind, '')}"
     )
 
 
@@ -65,7 +70,7 @@ def _transform(name: str, arithmetic: Arithmetic, contract: Contract, code_room:
         whole = framed(lines, arithmetic, max(each.stack_words for each in plan.passes))
         if code_bytes(whole) <= code_room:
             return Function(name, "", whole, tuple(table for _, table in parts if table)), plan.passes[-1].result
-    raise NoPlan(f"the generator has no safe plan for the {contract.kind} that fits its limit on code")
+    raise NoPlan(f"the generator has no plan for the {contract.kind} that fits its limit on code")
 
 
 def _pointwise(name: str, arithmetic: Arithmetic, contract: Contract, code_room: int) -> tuple[Function, Interval]:
@@ -80,7 +85,9 @@ def _polymul(name: str, arithmetic: Arithmetic, contract: Contract, code_room: i
     """Each step hands on values as lazily as the next can take them, and the inverse undoes the product's factor."""
     q, product, held = arithmetic.q, arithmetic.product(contract.ring.degree), storable(arithmetic, contract)
     slots = replace(contract, input_order="bit-reversed", output_order="bit-reversed", scale=1)
-    forward = replace(slots, kind="ntt", input_order="natural", output=bounds.meet(held, product.multiply.accepts))
+    ready = bounds.meet(held, product.multiply.accepts)
+    handed = ready if reductions.reachable(arithmetic, ready) else held  # Then the product reduces its own operands.
+    forward = replace(slots, kind="ntt", input_order="natural", output=handed)
     middle = replace(slots, kind="pointwise", input=output_range(forward), output=held, scale=product.factor)
     scale = contract.scale * pow(product.factor, -1, q) % q
 

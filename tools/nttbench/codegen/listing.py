@@ -15,18 +15,21 @@ def listing(title: str, arithmetic: Arithmetic, functions: Sequence[Function]) -
     """Each function and table has a section of its own, so that a linker can drop those that are not used."""
     lines = [line for function in functions for line in function.lines]
     macros = {line.op.name: line.op for line in lines if isinstance(line.op, Macro)}
+    expanded = {line.origin.name: line.origin for line in lines if line.origin}
     twiddles = [table for function in functions for table in function.tables]
     mentioned = _symbols([*lines, *(line for macro in macros.values() for line in macro.body)], twiddles)
     subroutines = [subroutine for subroutine in arithmetic.subroutines if subroutine.name in mentioned]
     tables = [*twiddles, *(table for table in arithmetic.tables() if table.name in mentioned)]
-    parts = [_heading(title, arithmetic), *map(_macro, macros.values())]
+    parts = [_heading(title, arithmetic), *map(_macro, macros.values()), *map(_expanded, expanded.values())]
     return "\n".join([*parts, *map(_function, [*functions, *subroutines]), *map(_table, tables)])
 
 
-def timing_note(arithmetic: Arithmetic) -> str:
+def caveats(arithmetic: Arithmetic) -> str:
+    timing = "No branch and no address depends on data."
     if arithmetic.indexes_by_data:
-        return "No branch depends on data, but table indices do: on secret data, use it only on a core with no cache."
-    return "No branch and no address depends on data."
+        timing = "No branch depends on data, but table indices do: on secret data, use it only on a core with no cache."
+    holds_addresses = any(isinstance(word, str) for word in arithmetic.words(1))
+    return timing + "\nIt is not position-independent: its twiddle tables hold absolute addresses." * holds_addresses
 
 
 def _comment(text: str) -> str:
@@ -44,11 +47,12 @@ def _heading(title: str, arithmetic: Arithmetic) -> str:
     about = (
         f"{title} for {machine}: n = {ring.n}, q = {ring.q}, psi = {ring.psi}, {ring.layers} layers.",
         f"Arithmetic: {arithmetic.summary}.",
-        timing_note(arithmetic),
+        caveats(arithmetic),
         "In a pass, x0, x1, ... are the coefficients of a group, and w1, w2, ... its twiddles: w1 for the largest "
         "distance, and w(2k) and w(2k + 1) for the halves that w(k) divides.",
     )
-    wrong_target = f"__riscv_xlen != {machine.xlen}" + " || !defined(__riscv_mul)" * machine.multiplies
+    wrong_target = f"__riscv_xlen != {machine.xlen} || defined(__riscv_{machine.xlen}e)"
+    wrong_target += " || !defined(__riscv_mul)" * machine.multiplies
     names = "".join(f"#define {name} {register}\n" for name, register in arithmetic.homes.items())
     return (
         f"// {SIGNATURE}\n{''.join(map(_comment, about))}\n"
@@ -59,6 +63,14 @@ def _heading(title: str, arithmetic: Arithmetic) -> str:
 
 def _macro(macro: Macro) -> str:
     return f"{_comment(macro.comment)}.macro {macro.name} {', '.join(macro.parameters)}\n{render(macro.body)}.endm\n"
+
+
+def _expanded(macro: Macro) -> str:
+    """A macro whose calls were written out for scheduling, as a comment."""
+    about = f"{macro.name} {', '.join(macro.parameters)}: {macro.comment}"
+    where = "Its instructions are interleaved with others below, where the last of them bears its name."
+    body = render(macro.body).replace("\\", "")
+    return _comment(f"{about}\n{where}") + "".join(f"// {row}\n" for row in body.splitlines())
 
 
 def _function(function: Function) -> str:

@@ -1,6 +1,5 @@
 """Splits a transform into passes: the split with the fewest cycles among those whose code fits."""
 
-import contextlib
 import functools
 import itertools
 from collections.abc import Iterator
@@ -23,11 +22,16 @@ class Plan(NamedTuple):
 
 
 def plans(transform: Transform, code_room: int) -> Iterator[Plan]:
-    """The fastest first, and then ever smaller ones. Sizes are estimates, so the caller checks the real one."""
+    """The fastest first, and then ever smaller ones. Sizes are estimates, so the caller checks the real one.
+
+    Raises NoPlan if no plan of any size is safe.
+    """
     layers, usual = transform.contract.ring.layers, transform.arithmetic.depths
-    for depths in dict.fromkeys([usual, _SMALL_DEPTHS]):
-        search = _Search(transform, depths, code_room)
+    searches = [_Search(transform, depths, code_room) for depths in dict.fromkeys([usual, _SMALL_DEPTHS])]
+    for search in searches:
         yield from _front([plan for depth in search.next_depths(layers) for plan in search.start(depth)])
+    if not any(search.found_safe for search in searches):
+        raise NoPlan(f"the generator has no safe plan for the {transform.contract.kind}: {searches[-1].obstacle}")
 
 
 def output_range(contract: Contract) -> Interval:
@@ -62,6 +66,7 @@ class _Search:
     def __init__(self, transform: Transform, depths: tuple[int, ...], code_room: int) -> None:
         self._transform, self._arithmetic, self._depths, self._room = transform, transform.arithmetic, depths, code_room
         self._layers = transform.contract.ring.layers
+        self.found_safe, self.obstacle = False, ""
         self._pass = functools.cache(functools.partial(Pass, transform))
         self._finish = functools.cache(self._ways_to_finish)
 
@@ -77,10 +82,13 @@ class _Search:
         found = []
         for following in self.next_depths(left - depth) or [0]:
             for target, inlined in itertools.product(self._targets(following), self._inlining(top, depth)):
-                with contextlib.suppress(NoPlan):
+                try:
                     first = self._pass(top, depth, inlined, source, target)
                     rests = self._finish(left - depth, following, first.result) if following else [Plan(0, 0, ())]
                     found += [Plan(first.cycles + r.cycles, first.size + r.size, (first, *r.passes)) for r in rests]
+                except NoPlan as refusal:
+                    self.obstacle = refusal.message
+        self.found_safe |= bool(found)
         return _front([plan for plan in found if plan.size <= self._room])
 
     def _inlining(self, top: int, depth: int) -> list[bool]:

@@ -23,7 +23,7 @@ def pointwise(name: str, arithmetic: Arithmetic, contract: Contract, unroll: int
     """
     ring, size = contract.ring, contract.element.size
     slots = min(ring.slots, max(unroll // ring.degree, min(2, ring.degree)))
-    target = next(r for r in final_ranges(arithmetic, contract) if reductions.reachable(arithmetic, r))
+    target = next(r for r in final_ranges(arithmetic, contract) if reductions.can_output(arithmetic, r))
     body = Body(arithmetic, contract.element, _TABLE)
     for slot in range(slots):
         _slot(body, contract, slot, target)

@@ -4,10 +4,16 @@ import functools
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic, Operation
-from nttbench.codegen.assembly import Line
+from nttbench.codegen.assembly import Line, macro
 from nttbench.ring.formula import Interval
 
 Route = tuple[Operation, ...]  # A multiple of q may be added before each operation, and after the last.
+
+_LOWER = macro(
+    "lower r, a, top, q",
+    "r = a, less q if a is above top, for a in [0, q).",
+    r"sltu \r, \top, \a; neg \r, \r; and \r, \r, \q; sub \r, \a, \r",
+)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -35,6 +41,23 @@ def route_cycles(arithmetic: Arithmetic, operations: Route, bound: Interval, tar
 def reachable(arithmetic: Arithmetic, target: Interval) -> bool:
     """From every value that the generator lets arise."""
     return route(arithmetic, arithmetic.reducible, target) is not None
+
+
+def last_step(arithmetic: Arithmetic, output: Interval) -> Operation | None:
+    """For an output that holds every residue but that no route reaches, such as the centred residues.
+
+    It starts from a fully reduced value, and is too slow to be worth planning with between layers.
+    """
+    q = arithmetic.q
+    if arithmetic.limbs > 1 or bounds.width(output) < q - 1 or reachable(arithmetic, output):
+        return None
+    top = output.high % q
+    return Operation(_LOWER, Interval(0, q - 1), Interval(top - q + 1, top), (top, q))
+
+
+def can_output(arithmetic: Arithmetic, output: Interval) -> bool:
+    step = last_step(arithmetic, output)
+    return reachable(arithmetic, step.accepts if step else output)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -22,7 +22,7 @@ from nttbench.ring.contract import Contract, Kind
 
 GENERATORS = ("compact", "fast")
 COMPACT_CODE_BYTES = 4096
-FAST_IMAGE_BYTES = 126 * 1024  # A board's 128 KiB, less its boot loader.
+FAST_IMAGE_BYTES = 126 * 1024  # A margin under a board's 128 KiB, as the runtime's size is an estimate.
 _RUNTIME_BYTES = 4608  # The driver, the stack, the guards and padding.
 _GENEROUS_CODE_BYTES = 32768
 
@@ -42,13 +42,13 @@ def arithmetic_for(kernel: Kernel, machine: Machine) -> Arithmetic:
     if kernel.generator not in GENERATORS:
         raise unknown_name("generator", str(kernel.generator), GENERATORS)
     table_room = _image_room(kernel, "polymul", machine.xlen // 8) - COMPACT_CODE_BYTES
+    faults = []
     for arithmetic in candidates(kernel.ring, machine, table_room if kernel.generator == "fast" else 0):
-        if all(_keeps(arithmetic, _contract(op)) for op in kernel.ops.values()):
+        faults.append([fault for op in kernel.ops.values() for fault in _faults(arithmetic, op)])
+        if not faults[-1]:
             return arithmetic
-    raise NoPlan(
-        f"the generator has no arithmetic for {machine} that gets from the declared inputs "
-        f"to the declared outputs mod {kernel.ring.q} without overflow"
-    )
+    nearest = min(faults, key=len, default=["multiply"])
+    raise NoPlan(f"the generator has no arithmetic for {machine} mod {kernel.ring.q} that can {' and '.join(nearest)}")
 
 
 def check_terms(op: Op, machine: Machine) -> None:
@@ -99,9 +99,20 @@ def _contract(op: Op) -> Contract:
     return replace(op.contract, output=bounds.meet(output_range(op.contract), op.contract.element.range))
 
 
-def _keeps(arithmetic: Arithmetic, contract: Contract) -> bool:
-    return (
-        can_load(arithmetic, contract.element, contract.input)
-        and reductions.reachable(arithmetic, storable(arithmetic, contract))
-        and any(reductions.reachable(arithmetic, output) for output in final_ranges(arithmetic, contract))
-    )
+def _faults(arithmetic: Arithmetic, op: Op) -> list[str]:
+    """What the op's contract asks that this arithmetic cannot do without overflow."""
+    contract, q = _contract(op), arithmetic.q
+    source, result = (bounds.exactly(interval, q) for interval in (contract.input, output_range(contract)))
+    needs = {
+        f"take the input of {op.name} in {source}": can_load(arithmetic, contract.element, contract.input),
+        f"keep the values of {op.name} in {contract.element.name}": reductions.reachable(
+            arithmetic, storable(arithmetic, contract)
+        ),
+        f"bring the output of {op.name} into {result}": any(
+            reductions.can_output(arithmetic, output) for output in final_ranges(arithmetic, contract)
+        ),
+    }
+    if contract.operands == 2 and (degree := contract.ring.degree) <= MAX_DEGREE:
+        operands = arithmetic.product(degree).multiply.accepts
+        needs[f"multiply the slots of {op.name}"] = reductions.reachable(arithmetic, operands)
+    return [need for need, met in needs.items() if not met]
