@@ -8,9 +8,10 @@ from nttbench.backends import loader
 from nttbench.backends.virtual_board import build_virtual_board, switched_on
 from nttbench.bench.measure import measure
 from nttbench.catalog.cores import builtin_cores
+from nttbench.cli.commands import bitstream
 from nttbench.fpga import flow
 from nttbench.fpga.area import count_cells
-from nttbench.fpga.bitstream import board_netlist
+from nttbench.fpga.bitstream import Bitstream, board_netlist
 from nttbench.fpga.boards import find_board
 from nttbench.fpga.tools import YOSYS
 from nttbench.toolchain.rtl import Design
@@ -80,6 +81,20 @@ def test_a_core_that_no_board_holds_is_refused_at_once(core, words):
 
 
 @pytest.mark.skipif(shutil.which("vivado"), reason="Vivado is here")
+def test_a_seed_is_refused_where_it_would_do_nothing():
+    assert "placed by Vivado" in nttbench("bitstream", *CORE, "--board", "arty-a7", "--seed", "2", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("resource", "used", "warns"), [("ICESTORM_DSP", 4, True), ("ICESTORM_DSP", 0, False), ("MULT18X18D", 4, False)]
+)
+def test_the_clock_of_an_ice40_with_dsps_is_called_an_upper_bound(resource, used, warns, tmp_path, monkeypatch, capsys):
+    placement = flow.Placement(tmp_path, [flow.Usage(resource, used, 8)], [flow.Clock("i_clk", 23, 12)])
+    monkeypatch.setattr(bitstream, "build_bitstream", lambda *_: Bitstream(tmp_path, placement))
+    bitstream.command("icebreaker", "picorv32-im")
+    assert ("upper bound" in capsys.readouterr().err) == warns
+
+
 def test_the_arty_asks_for_vivado():
     assert "not found:\n  vivado" in nttbench("bitstream", *CORE, "--board", "arty-a7", status=1).stderr
 

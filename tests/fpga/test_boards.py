@@ -8,7 +8,7 @@ from nttbench.backends.verilate import verilator_arguments
 from nttbench.catalog.cores import builtin_cores
 from nttbench.errors import UsageError
 from nttbench.fpga.boards import builtin_boards, find_board
-from nttbench.fpga.design import board_design
+from nttbench.fpga.design import board_design, identity
 from nttbench.fpga.sources import bundle
 from nttbench.toolchain.rtl import Design
 from support import ROOT
@@ -35,6 +35,12 @@ def test_every_port_of_a_top_level_has_a_pin(name):
     assert {re.search(r"\b[io]_\w+(\[\d\])?", line)[0] for line in lines} == bits >= {"i_clk", "i_rx", "o_tx"}
 
 
+def test_an_alias_takes_the_boards_bitstream_and_another_model_does_not():
+    core = builtin_cores()["picorv32-im"]
+    plain, alias, other = (identity(core, find_board(name)) for name in ("ulx3s", "ulx3s-85f", "ulx3s-45f"))
+    assert alias == plain != other
+
+
 def edited(tmp_path, old, new):
     folder = shutil.copytree(ROOT / "cores" / "boards" / "ulx3s", tmp_path / "my board")
     text = (folder / "board.toml").read_text().replace(old, new)
@@ -59,6 +65,8 @@ def test_a_new_board_is_a_folder_with_its_variants(tmp_path):
         ('"ecp5"', '"gowin"', "family: Input should be"),
         ('package = "CABGA381"', "", "needs `package`"),
         ("pins.lpf", "other.lpf", "no file .*other.lpf"),
+        ('"85k"', '"85K"', "unknown ecp5 device '85K'"),
+        ("pins.lpf", "board_top.v", "`pins` must be a .lpf file"),
         ("65_536", "1001", "ram_bytes"),
     ],
 )

@@ -2,6 +2,7 @@ import pytest
 
 from figures import measured, rows, synthesised, text
 from nttbench.errors import UsageError
+from nttbench.report.area import DSP_NOTE, synthesis_table
 from nttbench.results import Measurement, Spread
 
 
@@ -81,3 +82,27 @@ def test_a_core_without_a_figure_stays_out_of_the_table_of_spreads():
 def test_a_file_of_syntheses_alone_gives_the_area_table():
     (row,) = rows(synthesised(family="xc7", estimate=True, fmax_mhz=None))
     assert (row["LUTs"], row["Fmax, MHz"], row["remarks"]) == ("1000", "", "LUTs: estimate")
+
+
+@pytest.mark.parametrize(("board", "advice"), [("virtual icebreaker", "give --fpga ice40"), ("mine", "give --mhz")])
+def test_a_boards_clock_is_not_joined_to_another_familys_area(board, advice):
+    records = measured(), measured(board=board, clock_mhz=12), synthesised()
+    table = text(*records, metric="area-time")
+    assert f"No figure for small on {board}" in table
+    assert advice in " ".join(table.split())
+    assert "No figure" not in text(*records, metric="area-time", mhz=12)
+
+
+def test_a_boards_clock_is_joined_to_its_own_familys_area_and_is_not_called_fmax():
+    table = text(measured(board="ulx3s", clock_mhz=25), synthesised(), metric="area-time")
+    assert "Time is cycles at the board's clock: small on ulx3s 25 MHz." in table
+    assert "Fmax" not in table
+    assert "No figure" not in table
+
+
+@pytest.mark.parametrize(("family", "dsps", "warns"), [("ice40", 4, True), ("ice40", 0, False), ("ecp5", 4, False)])
+def test_the_fmax_of_an_ice40_with_dsps_is_called_an_upper_bound(family, dsps, warns):
+    synthesis = synthesised(family=family, dsps=dsps)
+    assert ("upper bound" in text(measured(), synthesis, metric="microseconds")) == warns
+    assert (DSP_NOTE in synthesis_table([synthesis]).notes) == warns
+    assert DSP_NOTE not in text(measured(), synthesis, metric="microseconds", mhz=10)

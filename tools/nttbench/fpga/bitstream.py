@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nttbench.cache import build_once
 from nttbench.catalog.cores import Core
-from nttbench.errors import NttbenchError
+from nttbench.errors import NttbenchError, UsageError
 from nttbench.files import digest, file_digest, program_stamp, read_text
 from nttbench.fpga import flow
 from nttbench.fpga.boards import Board
@@ -36,6 +36,8 @@ def bitstream_needs(board: Board) -> list[Need]:
 
 def build_bitstream(core: Core, board: Board, say: Say, seed: int = DEFAULT_SEED) -> Bitstream:
     name, router = f"{core.name} on {board.name}", FAMILIES[board.spec.family].router
+    if not router and seed != DEFAULT_SEED:
+        raise UsageError(f"--seed is for nextpnr, and {board.name} is placed by Vivado; leave it out")
     sources = synthesisable(core.name, board_design(core, board))
     needs.require(bitstream_needs(board))
     if not router:

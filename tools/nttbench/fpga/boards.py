@@ -18,6 +18,12 @@ _LEAST_BIT_CYCLES = 8  # With fewer, the receiver cannot find the middle of a bi
 FamilyName = Literal["xc7", "ice40", "ecp5"]
 Megahertz = Annotated[float, Field(gt=0, le=2000)]
 
+_PINS_SUFFIXES: dict[FamilyName, str] = {"xc7": ".xdc", "ice40": ".pcf", "ecp5": ".lpf"}
+_NEXTPNR_DEVICES: dict[FamilyName, tuple[str, ...]] = {
+    "ice40": ("lp384", "lp1k", "lp4k", "lp8k", "hx1k", "hx4k", "hx8k", "up3k", "up5k", "u1k", "u2k", "u4k"),
+    "ecp5": ("12k", *(f"{series}{size}k" for series in ("", "um-", "um5g-") for size in (25, 45, 85))),
+}
+
 
 class BoardSection(Section):
     description: str = ""
@@ -59,7 +65,7 @@ class Board:
 @functools.cache
 def builtin_boards() -> dict[str, Board]:
     manifests = sorted(shipped("cores", "boards").glob(f"*/{MANIFEST}"))
-    return {board.name: board for path in manifests for board in _load(path)}
+    return {name: board for path in manifests for name, board in _load(path).items()}
 
 
 def find_board(name: str) -> Board:
@@ -72,19 +78,22 @@ def find_board(name: str) -> Board:
     path = Path(place) / MANIFEST if Path(place).is_dir() else Path(place)
     if not path.exists():
         raise UsageError(f"no {MANIFEST} in {place} (docs/fpga.md)")
-    boards = {board.name: board for board in _load(path)}
+    boards = _load(path)
     if variant and variant not in boards:
         raise unknown_name("variant", variant, boards)
     return boards[variant or next(iter(boards))]
 
 
-def _load(path: Path) -> list[Board]:
-    """The board that is named after its folder, then its variants."""
+def _load(path: Path) -> dict[str, Board]:
+    """The board that is named after its folder, then its variants. One that changes nothing is an alias."""
     table, folder = read_toml(path), path.resolve().parent
     with inside(path):
         changes = {folder.name: {}, **parse(BoardSection, table).variants}
-        boards = [Board(name, folder, parse(BoardSection, overlay(table, own))) for name, own in changes.items()]
-        for board in boards:
+        boards = {
+            name: Board(name if own else folder.name, folder, parse(BoardSection, overlay(table, own)))
+            for name, own in changes.items()
+        }
+        for board in boards.values():
             _check(board)
         return boards
 
@@ -96,6 +105,10 @@ def _check(board: Board) -> None:
     key, value = ("script", spec.script) if spec.family == "xc7" else ("package", spec.package)
     if not value:
         raise UsageError(f"a board of the {spec.family} family needs `{key}`")
+    if (devices := _NEXTPNR_DEVICES.get(spec.family)) and spec.device not in devices:
+        raise unknown_name(f"{spec.family} device", spec.device, devices)
+    if not spec.pins.lower().endswith(suffix := _PINS_SUFFIXES[spec.family]):
+        raise UsageError(f"`pins` must be a {suffix} file for the {spec.family} family, not {spec.pins}")
     for name in filter(None, (*spec.sources, spec.pins, spec.script)):
         if not (board.folder / name).is_file():
             raise UsageError(f"no file {board.folder / name}")

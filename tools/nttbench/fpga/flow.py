@@ -66,6 +66,11 @@ class Placement:
         return [usage for usage in self.usage if usage.used > usage.available]
 
     @property
+    def has_untimed_paths(self) -> bool:
+        """nextpnr-ice40 takes every port of a DSP for a register, whether it is one or not."""
+        return any(usage.resource == "ICESTORM_DSP" and usage.used for usage in self.usage)
+
+    @property
     def summary(self) -> list[Usage]:
         return [usage for usage in self.usage if usage.resource in _RESOURCES]
 

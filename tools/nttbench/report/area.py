@@ -2,9 +2,10 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from nttbench.errors import UsageError, unknown_name
+from nttbench.fpga.boards import builtin_boards
 from nttbench.report.entries import Entry, Machine, grouped
 from nttbench.report.grid import Cell, Column, Table, breaks_between, number
 from nttbench.results import LEAST_MHZ, MOST_MHZ, Measurement, Synthesis
@@ -13,6 +14,7 @@ LUTS_PER_DSP = 100
 LUTS_PER_4_KIB = 300
 ESTIMATE = "~"
 ESTIMATE_NOTE = f"{ESTIMATE} An estimate from synthesis alone, which no place and route has confirmed."
+DSP_NOTE = "On ice40, the Fmax of a design with DSPs is an upper bound: nextpnr leaves out the paths through them."
 UNKNOWN_SIZE = "its file leaves out static_bytes or array_bytes"
 
 
@@ -21,6 +23,10 @@ def footprint(m: Measurement) -> int | None:
     if m.static_bytes is None or m.array_bytes is None:
         return None
     return m.code_bytes + m.table_bytes + m.static_bytes + m.stack_bytes + m.array_bytes
+
+
+def dsp_notes(syntheses: Iterable[Synthesis | None]) -> list[str]:
+    return [DSP_NOTE] * any(s and s.family == "ice40" and s.dsps and s.fmax_mhz for s in syntheses)
 
 
 class Fpga:
@@ -73,13 +79,19 @@ class Fpga:
     def clock_note(self, entries: Sequence[Entry]) -> str:
         if self.mhz:
             return f"Time is cycles at an assumed clock of {self.mhz:g} MHz."
-        clocks = {
-            f"{_name(e)} {clock:g} MHz" + " (the board's)" * bool(e.machine.clock_mhz): None
-            for e in entries
-            if (clock := self.clock(e))
+        on_boards = [entry for entry in entries if entry.machine.clock_mhz]
+        bare = [entry for entry in entries if not entry.machine.clock_mhz and self.clock(entry)]
+        sources = {
+            f"the bare core's Fmax on {self.family}, which a whole SoC may not reach": bare,
+            "the board's clock": on_boards,
         }
-        source = f"the bare core's Fmax on {self.family}, which a whole SoC may not reach" if self.family else "a clock"
-        return f"Time is cycles at {source}: {', '.join(sorted(clocks))}."
+        clocks = [
+            f"{source}: {', '.join(sorted({f'{_name(e)} {self.clock(e):g} MHz' for e in found}))}"
+            for source, found in sources.items()
+            if found
+        ]
+        time = f"Time is cycles at {'; or at '.join(clocks) or 'a clock rate, and none is known'}."
+        return " ".join([time, *dsp_notes(map(self.synthesis, bare))])
 
     def area_note(self) -> str:
         return (
@@ -102,7 +114,16 @@ class Fpga:
         return [f"No figure for {', '.join(sorted(names))}: {reason}." for reason, names in reasons.items()]
 
     def _look_up(self, machine: Machine, accel: str) -> Synthesis | str:
-        """The synthesis of the very RTL that was measured, or why there is none."""
+        """The synthesis of the very RTL that was measured, or why there is none.
+
+        A board's clock belongs to its own family, so it is joined to the area on no other.
+        """
+        if machine.clock_mhz and not self.mhz and self._candidates:
+            board = builtin_boards().get(machine.board.removeprefix("virtual "))
+            if not board:
+                return f"the board's clock may not be one of {self.family} (give --mhz)"
+            if (family := board.spec.family) != self.family:
+                return f"the board's clock is one of {family}, not {self.family} (give --fpga {family}, or --mhz)"
         named = [s for s in self._candidates if s.core == machine.core and (s.accel or "") == accel]
         same = [
             s
@@ -146,7 +167,7 @@ def synthesis_table(syntheses: Sequence[Synthesis]) -> Table:
             ]
         )
     tools = {f"{s.family}: {s.tools}" + f", seed {s.seed}" * (s.seed is not None) + ".": None for s in ordered}
-    notes = [ESTIMATE_NOTE] * any(s.estimate for s in ordered) + [*tools]
+    notes = [ESTIMATE_NOTE] * any(s.estimate for s in ordered) + dsp_notes(ordered) + [*tools]
     return Table("Area of the bare cores", columns, rows, notes, breaks_between([s.family for s in ordered]))
 
 

@@ -11,6 +11,7 @@ from nttbench.files import write_atomically
 from nttbench.fpga.bitstream import build_bitstream
 from nttbench.fpga.boards import find_board
 from nttbench.fpga.flow import DEFAULT_SEED
+from nttbench.report.area import DSP_NOTE
 
 
 def command(
@@ -28,6 +29,8 @@ def command(
             say(f"uses {usage}")
         for clock in placement.clocks:
             say(f"the clock {clock.name} runs at {clock.needed_mhz:.0f} MHz, and could reach {clock.reached_mhz:.1f}")
+        if placement.has_untimed_paths:
+            say(f"{DSP_NOTE} Those paths are not known to meet timing.")
     if out:
         write_atomically(out, bitstream.file.read_bytes())
     print(out or bitstream.file)

@@ -10,6 +10,7 @@ from nttbench.cli.options import BuildDir, writable
 from nttbench.fpga.area import area_needs, bare_core, core_area
 from nttbench.fpga.families import find_families
 from nttbench.fpga.flow import DEFAULT_SEED
+from nttbench.report.area import dsp_notes
 from nttbench.report.terminal import columns
 from nttbench.results import Results, Synthesis, save_results
 from nttbench.toolchain import needs
@@ -47,4 +48,4 @@ def _table(syntheses: tuple[Synthesis, ...]) -> str:
     notes = [f"{s.family}: {s.tools}" + f", seed {s.seed}" * (s.seed is not None) for s in syntheses]
     notes += ["* Yosys's estimate: no place and route has confirmed it." for s in syntheses if s.estimate]
     header = ("core", "family", "device", "LUTs", "flip-flops", "DSPs", "block RAMs", "Fmax/MHz")
-    return "\n".join([columns(header, rows, left=3), "", *dict.fromkeys(notes)])
+    return "\n".join([columns(header, rows, left=3), "", *dict.fromkeys(notes), *dsp_notes(syntheses)])
