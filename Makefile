@@ -14,7 +14,8 @@ one = $(if $(2),$(1)=$(call quote,$(2)))
 path = $(call one,$(1),$(patsubst ~/%,$(HOME)/%,$(2)))
 
 CORES = $(if $(shell test -e $(call quote,$(CORE)) && echo path),$(call one,--core,$(CORE)),$(call each,--core,$(CORE)))
-JOBS_ASKED = $(CORES) $(call each,--kernel,$(KERNEL)) $(call each,--op,$(OP)) $(call each,--opt,$(OPT)) \
+ACCELS = $(if $(shell test -e $(call quote,$(ACCEL)) && echo path),$(call one,--accel,$(ACCEL)),$(call each,--accel,$(ACCEL)))
+JOBS_ASKED = $(CORES) $(ACCELS) $(call each,--kernel,$(KERNEL)) $(call each,--op,$(OP)) $(call each,--opt,$(OPT)) \
 	$(call each,--compiler,$(COMPILER)) $(call each,--wait-states,$(WAIT_STATES)) \
 	$(call each,--scheme,$(SCHEME)) $(call path,--source,$(SOURCE)) $(call each,--symbol,$(SYMBOL)) \
 	$(call path,--board,$(BOARD)) $(call path,--port,$(PORT)) \

@@ -1,6 +1,7 @@
 # Bitstreams, boards and area (docs/fpga.md).
 
-BITSTREAM = $(CORES) $(call path,--board,$(BOARD)) $(call one,--wait-states,$(WAIT_STATES))
+HARDWARE = $(CORES) $(ACCELS) $(if $(ACCEL),$(call each,--scheme,$(SCHEME)))
+BITSTREAM = $(HARDWARE) $(call path,--board,$(BOARD)) $(call one,--wait-states,$(WAIT_STATES))
 NEED_BOARD = $(if $(BOARD),,$(error name a board, as in: make $@ CORE=picorv32-im BOARD=icebreaker))
 SETUP_BOARD = $(NEED_BOARD)$(NTTBENCH) setup $(CORES) $(call path,--board,$(BOARD)) --for $@
 
@@ -20,7 +21,7 @@ emulate: $(READY)
 
 synth: $(READY)
 	$(NTTBENCH) setup $(CORES) --for synth
-	$(NTTBENCH) synth $(CORES) $(call each,--family,$(FAMILY)) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)
+	$(NTTBENCH) synth $(HARDWARE) $(call each,--family,$(FAMILY)) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)
 
 # The committed areas. Follow it with `make tables`.
 SYNTHESISED := picorv32-i picorv32-im vexriscv

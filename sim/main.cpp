@@ -9,9 +9,14 @@
 #include "waveform.h"
 
 static Ram *ram;
+static Watcher *dma_watcher;
 
 int ram_access(int word, int wdata, int wstrb) {
     return ram->access(word, wdata, wstrb);
+}
+
+extern "C" void dma_access(int address, svBit write) {
+    dma_watcher->dma(address, write);
 }
 
 static inline void tick(Vsim_top &top, Waveform &waveform, bool sampled) {
@@ -59,6 +64,7 @@ int main() try {
     Vsim_top top(&context);
     Waveform waveform(top, job.waveform);
     Watcher watcher(job, memory);
+    dma_watcher = &watcher;
 
     top.i_rst = 1;
     for (int cycle = 0; cycle < RESET_CYCLES; cycle++)

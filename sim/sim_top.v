@@ -38,6 +38,15 @@ module sim_top #(
       .*
   );
 
+`ifdef ACCEL_DMA
+  import "DPI-C" function void dma_access(
+    input int address,
+    input bit write
+  );
+
+  always @(posedge i_clk) if (soc.core.dma && soc.access && !i_rst) dma_access(soc.addr, ram_wstrb != 0);
+`endif
+
   // With no wait state the RAM answers in mid-cycle, on the falling edge.
   generate
     if (WAIT_STATES == 0) begin : g_falling

@@ -39,6 +39,14 @@ public:
         last_pc_ = pc;
     }
 
+    // The DMA engine may touch what the kernel may, and only until the call has returned.
+    void dma(uint32_t address, bool write) {
+        if (!in_window && !windows_.empty())
+            stop("dma-late", address);
+        else if (!job_.ram.contains(address) || (write && !writable(address)))
+            stop(write ? "dma-write" : "dma-read", address);
+    }
+
     void trap(uint32_t pc) {
         last_pc_ = pc;
         stop("trap", 0);

@@ -3,6 +3,7 @@
 //   0x0000_0000  boot ROM: jumps to the RAM
 //   0x4000_0000  RAM
 //   0x8000_0000  monitor
+//   0xc000_0000  accelerator socket, if there is one (equipped_core.v)
 //
 // The core holds a request until `ready`, which comes WAIT_STATES cycles after `valid` rises.
 `default_nettype none
@@ -39,7 +40,7 @@ module soc #(
   /* verilator lint_on UNUSED */
   wire [31:0] rdata, monitor_rdata;
 
-  nttbench_core #(`CORE_PARAMETERS) core (
+  equipped_core core (
       .i_clk         (i_clk),
       .i_rst         (i_rst),
       .o_bus_valid   (valid),

@@ -59,6 +59,20 @@
     sw t1, 4(t2)
 .endm
 
+/* Stores the accelerator's count in the reply: as it stands, or less the count stored before. */
+.macro read_accelerator less=0
+#ifdef ACCEL_CYCLES_ADDRESS
+    lla t2, __nttbench_reply
+    li t0, ACCEL_CYCLES_ADDRESS
+    lw t0, 0(t0)
+    .if \less
+    lw t1, REPLY_ACCEL_CYCLES(t2)
+    sub t0, t0, t1
+    .endif
+    sw t0, REPLY_ACCEL_CYCLES(t2)
+#endif
+.endm
+
 /* Sets bit \bit of t5 unless \register equals \expected. */
 .macro expect register, expected, bit
     sub t1, \register, \expected
@@ -89,10 +103,12 @@ __nttbench_next_call:
     fmv.w.x f\k, x\k
     .endr
 #endif
+    read_accelerator
     load_arguments
     open_window REPLY_CYCLES
     jal KERNEL
     close_window REPLY_CYCLES
+    read_accelerator less=1
 
     lla t6, __nttbench_reply
     li t5, 0

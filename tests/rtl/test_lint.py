@@ -3,7 +3,9 @@ import subprocess
 import pytest
 
 from nttbench.backends.verilate import simulated_soc, verilator_arguments
+from nttbench.catalog.accels import find_accel, fit
 from nttbench.catalog.cores import builtin_cores, find_cores
+from nttbench.catalog.schemes import find_scheme
 from nttbench.toolchain.rtl import Design
 from support import ROOT
 
@@ -43,3 +45,20 @@ def test_a_planted_warning_is_seen(tmp_path):
     planted.write_text("module planted (input wire i_spare);\nendmodule\n")
     design = simulated_soc(builtin_cores()["picorv32-i"]).under("planted", [planted])
     assert any("i_spare" in warning for warning in our_warnings(design, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("accel", "scheme"),
+    [
+        ("parametric:pe=1", "ml-kem"),
+        ("parametric:pe=4", "ring-8-17"),
+        ("parametric:pe=2", "ring-16-1152921504606830593"),
+        ("modmul", "ml-kem"),
+        ("modmul", "qtesla-p3"),
+        (str(ROOT / "examples/horner"), "kyber-r1"),
+    ],
+    ids=lambda text: text.rpartition("/")[2],
+)
+def test_each_accelerator_is_clean_in_the_soc(accel, scheme, tmp_path):
+    core = builtin_cores()["picorv32-i"].with_unit(fit(find_accel(accel), find_scheme(scheme)))
+    assert our_warnings(simulated_soc(core), tmp_path) == []

@@ -36,7 +36,7 @@ class Job:
     options: Options = field(default_factory=Options)
 
     def __str__(self) -> str:
-        return f"{self.kernel.id} {self.op.name} on {self.core.name}"
+        return f"{self.kernel.id} {self.op.name} on {self.core.label}"
 
     @property
     def march(self) -> Isa:
@@ -151,13 +151,14 @@ class Count:
 
 
 CoreFault = Literal["silent", "lost", "stalled", "skipped", "mislabelled"]
+DmaFault = Literal["dma-write", "dma-read", "dma-late"]
 
 
 @dataclass(frozen=True)
 class Stop:
     """Why a run ended, as far as the back end saw: a trap that the firmware caught is in its record."""
 
-    reason: Literal["halt", "trap", "limit", "stray-write", "bad-address"] | CoreFault = "halt"
+    reason: Literal["halt", "trap", "limit", "stray-write", "bad-address"] | CoreFault | DmaFault = "halt"
     pc: int | None = None
     address: int = 0
 

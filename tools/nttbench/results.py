@@ -57,6 +57,7 @@ class Measurement(Stored):
     accel: str | None = None
     cycles: Amount | None
     accel_cycles: Amount | None = None
+    accel_rtl: str | None = None
     instret: Amount
     code_bytes: Amount
     table_bytes: Amount
@@ -98,11 +99,14 @@ class Failure(Stored):
 class Synthesis(Stored):
     """The area of a bare core on one FPGA family, or of the core together with an `accel`.
 
+    An accelerator is built for one `scheme`. If it stands alone in its socket, `core` is empty.
     `estimate` marks figures that no place and route confirmed.
     """
 
     core: str
     accel: str | None = None
+    accel_rtl: str | None = None
+    scheme: str | None = None
     family: str
     device: str | None = None
     luts: Amount
@@ -117,6 +121,10 @@ class Synthesis(Stored):
     seed: int | None = None
     rtl: str | None = None
     parameters: dict[str, int | str] = Field(default_factory=dict)
+
+    @property
+    def design(self) -> str:
+        return " + ".join(filter(None, (self.core, self.accel))) + f" for {self.scheme}" * bool(self.scheme)
 
 
 class Results(Stored):

@@ -91,8 +91,10 @@ class SerialBoard:
 
     def _check_bitstream(self, greeting: Answer) -> None:
         held, wanted = greeting.identity, self._identity
-        if held != wanted:
-            other = f"not of {wanted.label}" if held.label != wanted.label else "but with other RTL or wait states"
+        # An idle accelerator changes no count, so software can run on a bitstream that has one.
+        if held != wanted and (self._core.unit or not held.same_but_for_accelerator(wanted)):
+            changed = "but with other RTL or wait states" + ", or for another ring" * bool(self._core.unit)
+            other = f"not of {wanted.label}" if held.label != wanted.label else changed
             raise Refusal(
                 "bitstream",
                 f"{self._port} holds a bitstream of {held.label}, {other}\n  load the right one with `nttbench flash`",

@@ -44,4 +44,4 @@ def helpful_needs(core: Core) -> list[Need]:
 
 
 def _checks_on_spike(core: Core) -> bool:
-    return core.spec.slow and not core.board
+    return core.spec.slow and not core.board and not core.unit

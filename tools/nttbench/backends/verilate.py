@@ -13,9 +13,10 @@ from nttbench.catalog.cores import Core
 from nttbench.errors import Refusal
 from nttbench.files import code_digest, digest, program_stamp, shipped
 from nttbench.toolchain import needs
+from nttbench.toolchain.accel_rtl import equipped_design
 from nttbench.toolchain.needs import Need
 from nttbench.toolchain.process import excerpt, run
-from nttbench.toolchain.rtl import Design, core_design, core_needs
+from nttbench.toolchain.rtl import Design, core_needs
 
 WaveFormat = Literal["fst", "vcd"]
 
@@ -26,6 +27,8 @@ _LENIENT = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "--timescale", "1ns/1ps"]
 _COMPILER = ["-CFLAGS", "-std=c++17 -O3"]
 _LEVELS = ["OPT_FAST=", "OPT_SLOW=-O0", "OPT_GLOBAL=-O1"]
 _RUNTIME = ["verilated.o", "verilated_dpi.o", "verilated_threads.o"]
+# An accelerator needs a simulator for each ring, and its runs are short.
+_QUICK_TO_BUILD = ["-CFLAGS", "-O1", "--output-split", "1000000", "--output-split-cfuncs", "500"]
 _failed: dict[str, Refusal] = {}
 
 
@@ -36,13 +39,13 @@ def rtl_needs(core: Core) -> list[Need]:
 def simulated_soc(core: Core) -> Design:
     """The core inside our SoC, under the top level that the harness drives."""
     soc = [*sorted(shipped("cores", "soc").glob("*.v")), shipped("sim", "sim_top.v")]
-    return core_design(core).under("sim_top", soc, WAIT_STATES=core.spec.wait_states)
+    return equipped_design(core).under("sim_top", soc, WAIT_STATES=core.spec.wait_states)
 
 
 def build_simulator(core: Core, waves: WaveFormat | None = None) -> Path:
     trace = {None: [], "vcd": ["--trace"], "fst": ["--trace-fst"]}[waves]
-    flags = [*core.spec.verilator_flags, *trace]
-    return verilate(core.name, simulated_soc(core), shipped("sim", "main.cpp"), flags)
+    flags = [*core.spec.verilator_flags, *trace, *_QUICK_TO_BUILD * bool(core.unit)]
+    return verilate(core.label, simulated_soc(core), shipped("sim", "main.cpp"), flags)
 
 
 def verilate(name: str, design: Design, harness: Path, flags: list[str]) -> Path:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nttbench.backends.verilate import WaveFormat, build_simulator, verilator_version
+from nttbench.catalog.accels import SOCKET_ADDRESS, SOCKET_BYTES
 from nttbench.catalog.cores import Core
 from nttbench.errors import Refusal
 from nttbench.files import digest, file_digest
@@ -103,6 +104,7 @@ class Verilator:
             f"code {image.stack.end} {image.code.end}",
             f"record {image.record.start} {image.record.end}",
             *(f"writable {span.start} {span.end}" for span in (*image.arrays.values(), image.stack, image.statics)),
+            *[f"writable {SOCKET_ADDRESS} {SOCKET_ADDRESS + SOCKET_BYTES}"] * job.core.has_dma,
             f"block {image.block.start} {block.hex()}",
             f"markers {markers.call} {markers.returned} {markers.idle}",
             *(f"handler {address}" for address, name in image.symbols if name == "__nttbench_trap"),

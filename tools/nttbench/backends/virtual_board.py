@@ -30,7 +30,7 @@ def build_virtual_board(core: Core, board: Board, design: Design | None = None) 
     """`design` stands in for the board's RTL: a netlist of it, say."""
     design = design or board_design(core, board)
     harness = shipped("sim", "board", "main.cpp")
-    return verilate(f"{core.name} on {board.name}", design, harness, core.spec.verilator_flags)
+    return verilate(f"{core.label} on {board.name}", design, harness, core.spec.verilator_flags)
 
 
 @contextmanager

@@ -41,7 +41,14 @@ def attempt(job: Job, status: Status = lambda _: None) -> Outcome:
         return measure(job, status)
     except NttbenchError as error:
         cause = error.cause if isinstance(error, Refusal) else "toolchain"
-        return Failure(kernel=job.kernel.id, op=job.op.name, core=job.core.name, cause=cause, message=str(error))
+        return Failure(
+            kernel=job.kernel.id,
+            op=job.op.name,
+            core=job.core.name,
+            accel=job.core.accel,
+            cause=cause,
+            message=str(error),
+        )
 
 
 def run_locally(

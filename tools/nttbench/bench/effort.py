@@ -51,7 +51,9 @@ def _instructions(job: Job) -> float:
     contract = job.op.contract
     words = max(1, contract.element.bits // job.isa.xlen)
     bits = min(max(contract.ring.q.bit_length(), 14), 32)
-    if job.kernel.generator:
+    if job.core.unit:
+        each = 5.0
+    elif job.kernel.generator:
         each = 7 * words**1.5 if job.isa.has("m") else 3 * bits
     else:
         each = 32 * words**1.5 + (0 if job.isa.has("m") else 100 * words * (bits / 14) ** 3.2)

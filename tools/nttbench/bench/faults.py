@@ -37,12 +37,22 @@ def _stop_fault(job: Job, image: Image, request: Request, stop: Stop) -> Refusal
         case "halt":
             return None
         case "limit":
-            return _limit(image, request, stop.pc)
+            return _limit(image, request, stop.pc, job.core.accel)
         case "trap":
             instruction = _instruction(image, stop.pc)
             return _trap(_cause_from(instruction), image, stop.pc or 0)
         case "stray-write":
             return _stray_write(job, image, stop.address, stop.pc)
+        case "dma-write":
+            return _stray_write(job, image, stop.address, None, "the DMA engine")
+        case "dma-read":
+            return Refusal("trap", f"the DMA engine read outside the memory, from {stop.address:#010x}")
+        case "dma-late":
+            return Refusal(
+                "stray-write",
+                "the DMA engine was still at work after the kernel had returned\n"
+                "  end with accel_store() of accel.h, which waits for it",
+            )
         case "bad-address":
             instruction = _instruction(image, stop.pc)
             cause = _CAUSES[5] if instruction and instruction.mnemonic in LOADS else "jump outside the code"
@@ -101,16 +111,17 @@ def _trap(cause: str, image: Image, pc: int) -> Refusal:
     return Refusal("trap", f"trap: {cause} at PC {image.locate(pc)}{shown}")
 
 
-def _limit(image: Image, request: Request, pc: int | None) -> Refusal:
+def _limit(image: Image, request: Request, pc: int | None, accel: str | None = None) -> Refusal:
     where = "" if pc is None else f"; the last PC was {image.locate(pc)}"
+    waiting = f"  the core waits for ever if {accel} does not answer (docs/own-accelerator.md)\n" if accel else ""
     return Refusal(
         "cycle-limit",
-        f"no return within the cycle limit of {request.max_cycles:,}{where}\n"
+        f"no return within the cycle limit of {request.max_cycles:,}{where}\n{waiting}"
         "  if the kernel does need more, raise --max-cycles",
     )
 
 
-def _stray_write(job: Job, image: Image, address: int, pc: int | None) -> Refusal:
+def _stray_write(job: Job, image: Image, address: int, pc: int | None, who: str = "the kernel") -> Refusal:
     where = "" if pc is None else f" at PC {image.locate(pc)}"
     if 0 < image.stack.start - address <= _STACK_REACH:
         return Refusal(
@@ -130,7 +141,7 @@ def _stray_write(job: Job, image: Image, address: int, pc: int | None) -> Refusa
         hint = f"\n  it holds {len(array) // size} {element.name}; for another type, set `element` in kernel.toml"
     else:
         target = f"outside its arrays, stack and variables, to {image.locate(address)}"
-    return Refusal("stray-write", f"the kernel wrote {target}{',' * bool(where)}{where}{hint}")
+    return Refusal("stray-write", f"{who} wrote {target}{',' * bool(where)}{where}{hint}")
 
 
 def _instruction(image: Image, pc: int | None) -> Instruction | None:

@@ -18,6 +18,7 @@ from nttbench.records import Image, Job, Request, Run
 from nttbench.results import Measurement, Setup, without_paths
 from nttbench.ring.contract import Coefficients, Contract
 from nttbench.ring.inputs import TIMED_INPUT, edge_inputs, random_input
+from nttbench.toolchain.accel_rtl import describe_unit
 from nttbench.toolchain.compiler import find_compiler
 
 Status = Callable[[str], None]
@@ -26,6 +27,7 @@ PREPARING = "preparing the simulator"
 _RUNS = Cache("runs", Run)
 _LEAST_LIMIT = 100_000_000  # Lets a schoolbook transform of 256 points finish.
 _LIMIT_PER_BUTTERFLY = 40_000  # qTESLA on RV32I at -Os takes 16,000.
+_LIMIT_SHARE_WITH_DMA = 40  # Such a call is short, and large hardware is slow to simulate.
 _LIMIT_PER_INSTRUCTION = 200  # Where Spike has counted them.
 
 
@@ -56,6 +58,9 @@ def measure(job: Job, status: Status = lambda _: None) -> Measurement:
         kernel=job.kernel.id,
         op=job.op.name,
         core=job.core.name,
+        accel=job.core.accel,
+        accel_cycles=read_reply(timed.record).accel_cycles if job.core.unit else None,
+        accel_rtl=describe_unit(job.core.unit) if job.core.unit else None,
         cycles=warm.cycles if backend.counts_cycles else None,
         cold_cycles=cold[0].cycles if cold and backend.counts_cycles else None,
         instret=warm.instret,
@@ -85,6 +90,8 @@ def unchecked_output(job: Job, name: str, values: Coefficients) -> Coefficients:
 def request_for(job: Job, values: Coefficients) -> Request:
     spec, contract = job.core.spec, job.op.contract
     usual = max(_LEAST_LIMIT, _LIMIT_PER_BUTTERFLY * (contract.butterflies or contract.ring.n))
+    if job.core.has_dma:
+        usual //= _LIMIT_SHARE_WITH_DMA
     limit = job.options.max_cycles or spec.max_cycles or usual * max(1, spec.wait_states)
     return Request(values, min(limit, MAX_CYCLES), calls=2 if spec.caches else 1)
 

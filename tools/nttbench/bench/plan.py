@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nttbench.bench.select_accels import accel_kernels, attach, select_accels
 from nttbench.bench.select_cores import select_cores
 from nttbench.bench.selection import Selection
+from nttbench.catalog.accels import KERNEL_NAME, Accel, Unsuited
 from nttbench.catalog.flags import anchored_flags
 from nttbench.catalog.kernel_manifest import SYMBOL, KernelSection
 from nttbench.catalog.kernels import MANIFEST, Kernel, builtin_kernels, load_manifest, resolve
@@ -38,19 +40,30 @@ def plan(selection: Selection, beside_builtins: bool = True) -> Plan:
     schemes = [*map(find_scheme, selection.scheme), *map(_ring, selection.ring)]
     own = _own_kernels(selection, schemes)
     schemes = schemes or [find_scheme(kernel.scheme) for kernel in own]
-    builtin = _builtin(selection.kernel, schemes) if beside_builtins or selection.kernel or not own else []
-    kernels = _distinct([*builtin, *own])
-    ops = _ops(selection, kernels, own)
+    accels = select_accels(selection.accel)
+    unasked = ["*"] if beside_builtins else [] if own else [f"*/{KERNEL_NAME}" if accels else "*"]
+    builtin, served = _builtin(selection.kernel or unasked, schemes, bool(accels))
+    skipped: list[str] = []
+    entries = _entries(_distinct([*builtin, *own]), own, accels, [*accel_kernels(accels, served, skipped)])
+    ops = _ops(selection, [kernel for kernel, _ in entries], own) if entries else []
 
-    jobs, skipped = [], []
-    for core, option, kernel in itertools.product(cores, options, kernels):
+    jobs, has_own = [], False
+    for core, option, (kernel, accel) in itertools.product(cores, options, entries):
+        try:
+            ready, host = attach(core, accel, kernel) if accel else (kernel, core)
+        except Unsuited as unsuited:
+            skipped.append(str(unsuited))
+            continue
         for op in (kernel.ops[name] for name in ops if name in kernel.ops):
-            job = Job(kernel, op, core, option)
+            job = Job(ready, op, host, option)
             if reason := _cannot_run(job):
                 skipped.append(f"{job}: {reason}")
             else:
                 jobs.append(job)
-    if not jobs or (own and not any(job.kernel in own for job in jobs)):
+                has_own |= kernel in own
+    if accels and not served and not own:
+        raise UsageError(f"--accel is for the kernel SCHEME/{KERNEL_NAME} and for --source, and neither was chosen")
+    if not jobs or (own and not has_own) or (accels and not any(job.core.unit for job in jobs)):
         raise UsageError("\n".join(["nothing to measure", *(f"  {reason}" for reason in skipped[-4:])]))
     return Plan(jobs, list(dict.fromkeys(skipped)))
 
@@ -92,11 +105,15 @@ def _ring(text: str) -> Scheme:
     return find_scheme("-".join(["ring", *filter(None, match.groups())]))
 
 
-def _builtin(patterns: Sequence[str], schemes: list[Scheme]) -> list[Kernel]:
-    """A pattern without a slash names schemes. `*` alone leaves out those that run only on request."""
+def _builtin(patterns: Sequence[str], schemes: list[Scheme], with_accel: bool) -> tuple[list[Kernel], list[Scheme]]:
+    """The kernels that match, and the schemes whose SCHEME/accel does.
+
+    A pattern without a slash names schemes. `*` alone leaves out those that run only on request.
+    """
     named = list(builtin_schemes().values())
     chosen: list[Kernel] = []
-    for pattern in patterns or ["*"]:
+    served: dict[str, Scheme] = {}
+    for pattern in patterns:
         scheme_part, _, impl_part = pattern.partition("/")
         if schemes:
             pool = schemes
@@ -104,12 +121,30 @@ def _builtin(patterns: Sequence[str], schemes: list[Scheme]) -> list[Kernel]:
             pool = [find_scheme(scheme_part)]
         else:
             pool = [scheme for scheme in named if scheme.default or scheme_part != "*"]
-        candidates = builtin_kernels(s for s in pool if fnmatch.fnmatchcase(s.id, scheme_part))
-        found = [kernel for kernel in candidates if fnmatch.fnmatchcase(kernel.name, impl_part or "*")]
-        if patterns and not found:
+        pool = [scheme for scheme in pool if fnmatch.fnmatchcase(scheme.id, scheme_part)]
+        found = [kernel for kernel in builtin_kernels(pool) if fnmatch.fnmatchcase(kernel.name, impl_part or "*")]
+        if pool and with_accel and fnmatch.fnmatchcase(KERNEL_NAME, impl_part or "*"):
+            served |= {scheme.id: scheme for scheme in pool}
+        elif pool and impl_part == KERNEL_NAME:
+            raise UsageError(f"{pattern} needs hardware, as in --accel parametric:pe=8; see `nttbench list accels`")
+        elif not found:
             raise unknown_name("kernel", pattern, (kernel.id for kernel in builtin_kernels(schemes or named)))
         chosen += found
-    return chosen
+    return chosen, list(served.values())
+
+
+def _entries(
+    kernels: list[Kernel], own: list[Kernel], accels: list[Accel], drivers: list[tuple[Kernel, Accel]]
+) -> list[tuple[Kernel, Accel | None]]:
+    """Scheme by scheme. Built-in kernels run on the bare core, and a user's beside each accelerator."""
+    entries: list[tuple[Kernel, Accel | None]] = []
+    for kernel in kernels:
+        if any(kernel.id == driver.id for driver, _ in drivers):
+            raise UsageError(f"two different kernels are called {kernel.id}; rename yours with --name")
+        entries += [(kernel, accel) for accel in accels] if accels and kernel in own else [(kernel, None)]
+    entries += drivers
+    order = list(dict.fromkeys(kernel.scheme for kernel, _ in entries))
+    return sorted(entries, key=lambda entry: order.index(entry[0].scheme))
 
 
 def _own_kernels(selection: Selection, schemes: list[Scheme]) -> list[Kernel]:
@@ -171,8 +206,7 @@ def _distinct(kernels: list[Kernel]) -> list[Kernel]:
             raise UsageError(f"two different kernels are called {kernel.id}; rename yours with --name")
         if kernel not in distinct:
             distinct.append(kernel)
-    order = list(dict.fromkeys(kernel.scheme for kernel in distinct))
-    return sorted(distinct, key=lambda kernel: order.index(kernel.scheme))
+    return distinct
 
 
 def _ops(selection: Selection, kernels: list[Kernel], own: list[Kernel]) -> list[str]:

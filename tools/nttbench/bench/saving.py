@@ -44,5 +44,5 @@ def _loss(path: Path, new: Results) -> str | None:
 
 
 def _figures(results: Results) -> Counter[str]:
-    names = [f"{m.kernel} {m.op} on {m.core}" for m in results.measurements]
-    return Counter([*names, *(f"the area of {synthesis.core}" for synthesis in results.syntheses)])
+    names = [f"{m.kernel} {m.op} on {m.core}" + f" with {m.accel}" * bool(m.accel) for m in results.measurements]
+    return Counter([*names, *(f"the area of {synthesis.design}" for synthesis in results.syntheses)])

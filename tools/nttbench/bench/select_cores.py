@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from nttbench.backends.chipyard import on_simulators
 from nttbench.backends.virtual_board import VIRTUAL_PORT
+from nttbench.bench.select_accels import select_units
 from nttbench.bench.selection import Selection
 from nttbench.catalog.cores import Core, find_cores
 from nttbench.errors import UsageError
@@ -52,10 +53,12 @@ def _on_board(cores: list[Core], board: str | None, port: str | None) -> list[Co
     return [replace(core, board=board, port=port) for core in cores]
 
 
-def one_core(name: str, wait_states: int | None) -> Core:
+def one_core(name: str, wait_states: int | None, accel: str | None = None, scheme: str | None = None) -> Core:
     """For a bitstream."""
     core, *others = find_cores(name)
     if others:
         names = ", ".join(variant.name for variant in (core, *others))
         raise UsageError(f"a bitstream holds one core, and {name} has several: {names}")
+    for unit in select_units([accel] if accel else [], [scheme] if scheme else []):
+        core = core.with_unit(unit)
     return core if wait_states is None else core.with_wait_states(wait_states)

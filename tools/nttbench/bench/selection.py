@@ -14,6 +14,7 @@ class Selection:
     core: Sequence[str] = ()
     kernel: Sequence[str] = ()
     op: Sequence[str] = ()
+    accel: Sequence[str] = ()
     scheme: Sequence[str] = ()
     ring: Sequence[str] = ()
     source: Sequence[Path] = ()

@@ -1,6 +1,5 @@
 """Cores: a core.toml, resolved for one of its variants. docs/own-core.md explains each key."""
 
-import fnmatch
 import functools
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,11 +7,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from nttbench.catalog.accels import Unit, Unsuited
 from nttbench.catalog.manifest import (
     Identifier,
     RelativePath,
     Section,
     Toml,
+    find_rtl,
     inside,
     overlay,
     parse,
@@ -51,6 +52,7 @@ class CoreSection(Section):
     traps: Literal["pin", "mtvec"] = "pin"
     clock_tolerance: Annotated[int, Field(ge=0, le=64)] = 0
     caches: bool = False
+    pcpi: bool = False
     slow: bool = False
     cycles_per_second: Annotated[int, Field(gt=0)] = 5_000_000
     max_cycles: Annotated[int, Field(gt=0, le=MAX_CYCLES)] | None = None
@@ -76,6 +78,7 @@ class Core:
     simulator_args: tuple[str, ...] = ()
     board: str | None = None
     port: str | None = None
+    unit: Unit | None = None
 
     @property
     def has_rtl(self) -> bool:
@@ -86,6 +89,31 @@ class Core:
     def drain_turns(self) -> int:
         """Turns of an idle loop, of two cycles or more, in which a cache can pass four stores on to our RAM."""
         return 2 * (1 + self.spec.wait_states) if self.has_rtl and self.spec.caches else 0
+
+    @property
+    def accel(self) -> str | None:
+        """The name of the accelerator beside it."""
+        return self.unit.accel.name if self.unit else None
+
+    @property
+    def has_dma(self) -> bool:
+        return self.unit is not None and self.unit.accel.spec.port == "dma"
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} with {self.accel}" if self.accel else self.name
+
+    def with_unit(self, unit: Unit) -> "Core":
+        spec, port = self.spec, unit.accel.spec.port
+        faults = {
+            "it does not run in our SoC": not self.has_rtl,
+            "it has no PCPI port": port == "pcpi" and not spec.pcpi,
+            "its caches would not see what the DMA engine writes": port == "dma" and spec.caches,
+            "its wrapper translates addresses": spec.memory_map != "soc",
+        }
+        if reason := next((reason for reason, holds in faults.items() if holds), None):
+            raise Unsuited(f"{unit.accel.name} cannot be attached to {self.name}: {reason}")
+        return replace(self, unit=unit)
 
     def with_wait_states(self, count: int) -> "Core":
         if not self.spec.min_wait_states <= count <= MAX_WAIT_STATES:
@@ -155,17 +183,3 @@ def _core(name: str, folder: Path, spec: CoreSection) -> Core:
         if not (folder / path).is_dir():
             raise UsageError(f"no include folder {folder / path}")
     return core
-
-
-def find_rtl(folder: Path, patterns: list[str]) -> list[Path]:
-    """The files in the order of their patterns, each of which must match. Only a file's name may have wildcards."""
-    files: list[Path] = []
-    for pattern in patterns:
-        path = folder / pattern
-        matches = (file for file in path.parent.glob("*") if fnmatch.fnmatchcase(file.name, path.name))
-        found = [path] if path.is_file() else sorted(filter(Path.is_file, matches))
-        if not found:
-            hint = "; only the file's name may have wildcards" if "*" in str(path.parent) else ""
-            raise UsageError(f"no RTL file {path}{hint}")
-        files += found
-    return list(dict.fromkeys(files))

@@ -82,7 +82,7 @@ def builtin_kernels(schemes: Iterable[Scheme]) -> list[Kernel]:
     manifests = {path: read_toml(path) for path in sorted(shipped("firmware", "kernels").glob(f"*/{MANIFEST}"))}
     kernels = []
     for scheme in schemes:
-        found = [_load(path, table, scheme) for path, table in manifests.items() if _serves(table, scheme)]
+        found = [load_kernel(path, table, scheme) for path, table in manifests.items() if serves(table, scheme)]
         kernels += sorted(found, key=lambda kernel: (kernel.name != "ref", kernel.name))
     return kernels
 
@@ -101,7 +101,7 @@ def load_manifest(path: Path, among: list[Scheme]) -> list[Kernel]:
         for pattern in _patterns(table):
             found = [scheme for scheme in among if fnmatch.fnmatchcase(scheme.id, pattern)]
             schemes += found if found or "*" in pattern else [find_scheme(pattern)]
-    return [_load(path, table, scheme) for scheme in {scheme.id: scheme for scheme in schemes}.values()]
+    return [load_kernel(path, table, scheme) for scheme in {scheme.id: scheme for scheme in schemes}.values()]
 
 
 def resolve(section: KernelSection, scheme: Scheme, folder: Path) -> Kernel:
@@ -142,11 +142,11 @@ def _patterns(table: Toml) -> list[str]:
     return [patterns] if isinstance(patterns, str) else patterns
 
 
-def _serves(table: Toml, scheme: Scheme) -> bool:
+def serves(table: Toml, scheme: Scheme) -> bool:
     return any(fnmatch.fnmatchcase(scheme.id, pattern) for pattern in _patterns(table))
 
 
-def _load(path: Path, table: Toml, scheme: Scheme) -> Kernel:
+def load_kernel(path: Path, table: Toml, scheme: Scheme) -> Kernel:
     with inside(path):
         for pattern, changes in table.get("only", {}).items():
             if "*" not in pattern:

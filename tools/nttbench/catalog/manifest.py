@@ -1,6 +1,7 @@
 """Reads a TOML manifest into a model. Every fault names the file and the key."""
 
 import difflib
+import fnmatch
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -74,6 +75,20 @@ def inside(place: object) -> Iterator[None]:
         yield
     except UsageError as error:
         raise UsageError(f"{place}: {error}") from None
+
+
+def find_rtl(folder: Path, patterns: list[str]) -> list[Path]:
+    """The files in the order of their patterns, each of which must match. Only a file's name may have wildcards."""
+    files: list[Path] = []
+    for pattern in patterns:
+        path = folder / pattern
+        matches = (file for file in path.parent.glob("*") if fnmatch.fnmatchcase(file.name, path.name))
+        found = [path] if path.is_file() else sorted(filter(Path.is_file, matches))
+        if not found:
+            hint = "; only the file's name may have wildcards" if "*" in str(path.parent) else ""
+            raise UsageError(f"no RTL file {path}{hint}")
+        files += found
+    return list(dict.fromkeys(files))
 
 
 def _key_hint(model: type[Section], key: str) -> str:

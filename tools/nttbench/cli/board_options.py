@@ -8,5 +8,7 @@ BoardName = Annotated[str, Option("--board", metavar="NAME", help="icebreaker, u
 CoreName = Annotated[
     str, Option("--core", metavar="NAME", help="A core of `nttbench list`, or the folder of your own.")
 ]
+AccelName = Annotated[str | None, Option("--accel", metavar="NAME[:K=V,...]", help="An accelerator beside the core.")]
+AccelScheme = Annotated[str | None, Option("--scheme", metavar="ID", help="The scheme that --accel is built for.")]
 WaitStates = Annotated[int | None, Option(metavar="N", help="Of the board's RAM; 1 by default.")]
 Seed = Annotated[int, Option(min=0, max=(1 << 31) - 1, metavar="N", help="For nextpnr's placement.")]

@@ -37,6 +37,7 @@ _OPTIONS: dict[str, Any] = {
     "core": Annotated[Texts, Option(metavar="NAME", help="A core of `nttbench list`, or the folder of your own.")],
     "kernel": Annotated[Texts, Option(metavar="GLOB", help="Built-in kernels, such as ml-kem/ref or 'falcon-*'.")],
     "op": Annotated[Texts, Option(metavar="NAME", help="ntt and intt by default; pointwise, polymul or another.")],
+    "accel": Annotated[Texts, Option(metavar="NAME[:K=V,...]", help="Hardware for SCHEME/accel and for --source.")],
     "scheme": Annotated[Texts, Option(metavar="ID", help="The scheme of --source; alone, all its kernels.")],
     "ring": Annotated[Texts, Option(metavar="N,Q[,PSI]", help="Any NTT-friendly ring, in place of a scheme.")],
     "source": Annotated[Paths, Option(metavar="PATH", help="Your .c, .S or .s file, or a folder with a kernel.toml.")],

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from nttbench.catalog.accels import Unit
 from nttbench.catalog.cores import Core
 from nttbench.errors import UsageError
+from nttbench.files import shipped
 from nttbench.fpga import flow
 from nttbench.fpga.boards import FamilyName
 from nttbench.fpga.families import FAMILIES
@@ -15,6 +17,7 @@ from nttbench.fpga.flow import DEFAULT_SEED, Say
 from nttbench.fpga.sources import Bundle, synthesisable
 from nttbench.fpga.tools import YOSYS
 from nttbench.results import Synthesis
+from nttbench.toolchain.accel_rtl import describe_unit, equipped_design, unit_design
 from nttbench.toolchain.needs import Need
 from nttbench.toolchain.rtl import core_design, describe_rtl
 
@@ -28,14 +31,31 @@ def area_needs(families: Iterable[FamilyName]) -> list[Need]:
 
 
 def bare_core(core: Core) -> Bundle:
+    """With its accelerator, if it has one."""
     if not core.has_rtl:
         raise UsageError(f"{core.name} has no RTL here, so it cannot be synthesised")
+    if core.unit:
+        holder = [shipped("cores", "soc", "equipped_core.v")]
+        return synthesisable(core.label, equipped_design(core).under("equipped_core", holder))
     return synthesisable(core.name, core_design(core))
 
 
 def core_area(core: Core, family: FamilyName, say: Say, seed: int = DEFAULT_SEED) -> Synthesis:
-    about = {"rtl": describe_rtl(core), "parameters": core.spec.parameters | core.spec.defines}
-    return area(core.name, bare_core(core), family, say, seed).model_copy(update=about)
+    about: dict[str, object] = {"rtl": describe_rtl(core), "parameters": core.spec.parameters | core.spec.defines}
+    about |= {"core": core.name} | (_about(core.unit) if core.unit else {})
+    return area(core.label, bare_core(core), family, say, seed).model_copy(update=about)
+
+
+def unit_area(unit: Unit, family: FamilyName, say: Say, seed: int = DEFAULT_SEED) -> Synthesis:
+    """Of an accelerator in its socket, with no core."""
+    name = f"{unit.accel.name} of {unit.scheme}"
+    return area(name, synthesisable(name, unit_design(unit)), family, say, seed).model_copy(
+        update={"core": ""} | _about(unit)
+    )
+
+
+def _about(unit: Unit) -> dict[str, object]:
+    return {"accel": unit.accel.name, "accel_rtl": describe_unit(unit), "scheme": unit.scheme}
 
 
 def area(name: str, sources: Bundle, family_name: FamilyName, say: Say, seed: int = DEFAULT_SEED) -> Synthesis:

@@ -35,10 +35,10 @@ def bitstream_needs(board: Board) -> list[Need]:
 
 
 def build_bitstream(core: Core, board: Board, say: Say, seed: int = DEFAULT_SEED) -> Bitstream:
-    name, router = f"{core.name} on {board.name}", FAMILIES[board.spec.family].router
+    name, router = f"{core.label} on {board.name}", FAMILIES[board.spec.family].router
     if not router and seed != DEFAULT_SEED:
         raise UsageError(f"--seed is for nextpnr, and {board.name} is placed by Vivado; leave it out")
-    sources = synthesisable(core.name, board_design(core, board))
+    sources = synthesisable(core.label, board_design(core, board))
     needs.require(bitstream_needs(board))
     if not router:
         return Bitstream(_with_vivado(name, sources, board, say))
@@ -50,8 +50,8 @@ def build_bitstream(core: Core, board: Board, say: Say, seed: int = DEFAULT_SEED
 
 
 def board_netlist(core: Core, board: Board, say: Say) -> Path:
-    sources = synthesisable(core.name, board_design(core, board))
-    return flow.synthesise(f"{core.name} on {board.name}", sources, FAMILIES[board.spec.family], say)
+    sources = synthesisable(core.label, board_design(core, board))
+    return flow.synthesise(f"{core.label} on {board.name}", sources, FAMILIES[board.spec.family], say)
 
 
 def check_placement(name: str, placement: Placement) -> None:

@@ -7,11 +7,13 @@ from nttbench.errors import UsageError
 from nttbench.files import shipped
 from nttbench.fpga.boards import Board
 from nttbench.fpga.sources import bundle
-from nttbench.toolchain.rtl import Design, core_design
+from nttbench.toolchain.accel_rtl import equipped_design
+from nttbench.toolchain.rtl import Design
 
 TOP = "board_top"
 IDENTITY_BYTES = 48
 _KEY_BYTES = 8
+_BARE_BYTES = 4  # The part of the key that leaves out any accelerator.
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,9 @@ class Identity:
     def parse(data: bytes) -> "Identity":
         return Identity(data[:_KEY_BYTES], data[_KEY_BYTES:].rstrip(b"\0").decode("ascii", "replace"))
 
+    def same_but_for_accelerator(self, other: "Identity") -> bool:
+        return self.key[:_BARE_BYTES] == other.key[:_BARE_BYTES]
+
     def __bytes__(self) -> bytes:
         return (self.key + self.label.encode("ascii", "replace")).ljust(IDENTITY_BYTES, b"\0")[:IDENTITY_BYTES]
 
@@ -32,7 +37,7 @@ class Identity:
 def soc_design(core: Core) -> Design:
     """The core inside our SoC."""
     sources = sorted(shipped("cores", "soc").glob("*.v"))
-    return core_design(core).under("soc", sources, WAIT_STATES=core.spec.wait_states)
+    return equipped_design(core).under("soc", sources, WAIT_STATES=core.spec.wait_states)
 
 
 def check_suits_board(core: Core) -> None:
@@ -49,8 +54,10 @@ def board_design(core: Core, board: Board) -> Design:
 
 
 def identity(core: Core, board: Board) -> Identity:
-    key = bytes.fromhex(bundle(_nameless(core, board)).key)[:_KEY_BYTES]
-    return Identity.parse(bytes(Identity(key, f"{core.name} on {board.name}")))
+    bare, whole = (bytes.fromhex(bundle(_nameless(c, board)).key) for c in (replace(core, unit=None), core))
+    key = bare[:_BARE_BYTES] + whole[_BARE_BYTES:_KEY_BYTES]
+    name = "+".join(filter(None, (core.name, core.accel)))
+    return Identity.parse(bytes(Identity(key, f"{name} on {board.name}")))
 
 
 def _nameless(core: Core, board: Board) -> Design:

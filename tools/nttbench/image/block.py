@@ -4,6 +4,7 @@ the runtime about it and about the call."""
 import struct
 from dataclasses import astuple, dataclass, fields
 
+from nttbench.catalog.accels import SOCKET_ADDRESS
 from nttbench.records import Image, Job, Request
 from nttbench.ring.contract import Coefficients
 
@@ -49,6 +50,7 @@ class Reply:
     deepest_write: int
     stray_write: int
     calls_differ_at: int
+    accel_cycles: int
 
     @property
     def complete(self) -> bool:
@@ -98,6 +100,8 @@ def job_header(job: Job) -> str:
         "DRAIN_TURNS": job.core.drain_turns,
         "HAS_VECTORS": int(job.isa.has("v")),
     }
+    if job.core.unit:
+        macros["ACCEL_CYCLES_ADDRESS"] = hex(SOCKET_ADDRESS)
     if job.kernel.setup:
         macros["SETUP"] = f'"{job.kernel.setup}"'
     for prefix, names in (("REQUEST", _REQUEST_FIELDS), ("REPLY", _REPLY_FIELDS)):

@@ -32,6 +32,7 @@ def build_image(job: Job) -> Image:
         (job.kernel, job.op, code_flags(job, compiler), compiler.stamp, job.isa),
         preprocessed(job, compiler),
         (spec.memory_map, spec.monitor_address, spec.counters, spec.traps, spec.caches, job.core.drain_turns),
+        bool(job.core.unit),
         code_digest("image", "codegen", "ring", "toolchain", "records", "isa"),
     )
     name = re.sub(r"[^\w.-]", "_", f"{job.kernel.id}.{job.op.name}.{job.march}{job.options.opt}")[:120]

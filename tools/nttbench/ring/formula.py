@@ -57,6 +57,12 @@ def interval(text: str, ring: Ring) -> Interval:
     return Interval(low, high)
 
 
+def bind(formula: str | int, values: Mapping[str, int]) -> str:
+    """The formula with numbers in place of these names."""
+    numbers = {name: f"({value})" if value < 0 else str(value) for name, value in values.items()}
+    return re.sub(r"\b[A-Za-z_]\w*", lambda name: numbers.get(name[0], name[0]), str(formula))
+
+
 def _names(ring: Ring) -> dict[str, int]:
     return {"n": ring.n, "q": ring.q, "psi": ring.psi, "logn": ring.log_n, "layers": ring.layers}
 
@@ -91,7 +97,9 @@ def _value(node: ast.expr, names: Mapping[str, int], modulus: int | None) -> int
             return _OPERATORS[type(op)](_value(left, names, modulus), _value(right, names, modulus))
         case ast.Call(func=ast.Name(id="rev"), args=[index], keywords=[]):
             return bit_reverse(_value(index, names, None), names["layers"])
-    raise ValueError(f"'{ast.unparse(node)}' is not an integer, + - * / ^, rev() or one of {', '.join(names)}")
+        case ast.Call(func=ast.Name(id="max"), args=[left, right], keywords=[]):
+            return max(_value(left, names, None), _value(right, names, None))
+    raise ValueError(f"'{ast.unparse(node)}' is not an integer, + - * / ^, rev(), max() or one of {', '.join(names)}")
 
 
 def _power(base: int, exponent: int, modulus: int | None) -> int:

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from nttbench.catalog.cores import Core, find_rtl
+from nttbench.catalog.cores import Core
+from nttbench.catalog.manifest import find_rtl
 from nttbench.files import digest, file_digest
 from nttbench.toolchain.needs import Need, python_package
 
 WRAPPER = "nttbench_core"
-_RTL_SUFFIXES = (".v", ".sv", ".vh", ".svh", ".h")
+RTL_SUFFIXES = (".v", ".sv", ".vh", ".svh")
 _DESIGN_FLAGS = ("-D", "-U", "-G", "+define+")
 
 
@@ -52,12 +53,16 @@ def core_design(core: Core) -> Design:
 def describe_rtl(core: Core) -> str:
     """For a result: the package and its version, and a hash of the core's sources and the wrapper.
 
-    The hash takes in the RTL beside the manifest and in the include folders, which tools find unasked,
-    and any Verilator flag that changes the design.
+    The hash takes in any Verilator flag that changes the design.
     """
-    design = core_design(core)
-    beside = [path for home in (core.folder, *design.include) for path in sorted(home.glob("*"))]
-    files = dict.fromkeys([*design.sources, *(path for path in beside if path.suffix in _RTL_SUFFIXES)])
     package = "".join(f"{need.name} {need.version()}, " for need in core_needs(core))
     flags = [flag for flag in core.spec.verilator_flags if flag.startswith(_DESIGN_FLAGS)]
-    return f"{package}sources {digest([*map(file_digest, files), *flags])[:12]}"
+    sources = rtl_digest(core_design(core), core.folder, (*RTL_SUFFIXES, ".h"), flags)
+    return f"{package}sources {sources[:12]}"
+
+
+def rtl_digest(design: Design, folder: Path, suffixes: tuple[str, ...], flags: Iterable[str] = ()) -> str:
+    """Takes in the RTL beside the manifest and in the include folders, which tools find unasked."""
+    beside = [path for home in (folder, *design.include) for path in sorted(home.glob("*"))]
+    files = dict.fromkeys([*design.sources, *(path for path in beside if path.suffix in suffixes)])
+    return digest([*map(file_digest, files), *flags])

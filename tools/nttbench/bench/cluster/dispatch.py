@@ -9,7 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nttbench.bench.batch import Ended, attempt, longest_first
@@ -52,7 +52,9 @@ class Dispatcher:
         if all(map(_is_tied_here, jobs)):
             raise UsageError("a board or a Chipyard simulator cannot travel to a cluster; leave out --scheduler")
         self._jobs, self._say = jobs, say
-        cores = {(job.core.folder, job.core.name): job.core for job in jobs if not _is_tied_here(job)}
+        cores = {
+            (job.core.folder, job.core.name): replace(job.core, unit=None) for job in jobs if not _is_tied_here(job)
+        }
         self._nttbench = survey_nttbench()
         self._compilers = {choice: survey_compiler(choice) for choice in {job.options.compiler for job in jobs}}
         self._cores = {name: survey_core(core) for name, core in cores.items()}

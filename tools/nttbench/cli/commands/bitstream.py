@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from nttbench.bench.select_cores import one_core
-from nttbench.cli.board_options import BoardName, CoreName, Seed, WaitStates
+from nttbench.cli.board_options import AccelName, AccelScheme, BoardName, CoreName, Seed, WaitStates
 from nttbench.cli.console import say
 from nttbench.cli.options import BuildDir, writable
 from nttbench.files import write_atomically
@@ -19,11 +19,13 @@ def command(
     core: CoreName,
     out: Annotated[Path | None, Option(callback=writable, metavar="FILE", help="Copy the bitstream here.")] = None,
     wait_states: WaitStates = None,
+    accel: AccelName = None,
+    scheme: AccelScheme = None,
     seed: Seed = DEFAULT_SEED,
     build_dir: BuildDir = None,
 ) -> None:
     """Build a board's bitstream, and print its path. It runs every kernel."""
-    bitstream = build_bitstream(one_core(core, wait_states), find_board(board), say, seed)
+    bitstream = build_bitstream(one_core(core, wait_states, accel, scheme), find_board(board), say, seed)
     if placement := bitstream.placement:
         for usage in placement.summary:
             say(f"uses {usage}")

@@ -3,7 +3,7 @@ import contextlib
 from nttbench.backends.verilate import rtl_needs
 from nttbench.backends.virtual_board import build_virtual_board, switched_on
 from nttbench.bench.select_cores import one_core
-from nttbench.cli.board_options import BoardName, CoreName, WaitStates
+from nttbench.cli.board_options import AccelName, AccelScheme, BoardName, CoreName, WaitStates
 from nttbench.cli.console import say
 from nttbench.cli.options import BuildDir
 from nttbench.errors import NttbenchError
@@ -11,12 +11,19 @@ from nttbench.fpga.boards import find_board
 from nttbench.toolchain import needs
 
 
-def command(board: BoardName, core: CoreName, wait_states: WaitStates = None, build_dir: BuildDir = None) -> None:
+def command(
+    board: BoardName,
+    core: CoreName,
+    wait_states: WaitStates = None,
+    accel: AccelName = None,
+    scheme: AccelScheme = None,
+    build_dir: BuildDir = None,
+) -> None:
     """Keep a virtual board running until Ctrl-C, and print its serial port."""
-    target, inside = find_board(board), one_core(core, wait_states)
+    target, inside = find_board(board), one_core(core, wait_states, accel, scheme)
     needs.require(rtl_needs(inside))
     program = build_virtual_board(inside, target)
     with switched_on(program, target) as virtual, contextlib.suppress(KeyboardInterrupt):
         print(virtual.port, flush=True)
-        say(f"A virtual {target.name} with {inside.name} is at that port. Ctrl-C switches it off.")
+        say(f"A virtual {target.name} with {inside.label} is at that port. Ctrl-C switches it off.")
         raise NttbenchError(f"the virtual board stopped with status {virtual.process.wait()}")

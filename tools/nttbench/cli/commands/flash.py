@@ -1,5 +1,5 @@
 from nttbench.bench.select_cores import one_core
-from nttbench.cli.board_options import BoardName, CoreName, Seed, WaitStates
+from nttbench.cli.board_options import AccelName, AccelScheme, BoardName, CoreName, Seed, WaitStates
 from nttbench.cli.console import say
 from nttbench.cli.options import BuildDir
 from nttbench.fpga.bitstream import build_bitstream, flash
@@ -13,11 +13,13 @@ def command(
     board: BoardName,
     core: CoreName,
     wait_states: WaitStates = None,
+    accel: AccelName = None,
+    scheme: AccelScheme = None,
     seed: Seed = DEFAULT_SEED,
     build_dir: BuildDir = None,
 ) -> None:
     """Load a bitstream into a board with openFPGALoader, building it first if need be."""
-    target, inside = find_board(board), one_core(core, wait_states)
+    target, inside = find_board(board), one_core(core, wait_states, accel, scheme)
     needs.require([PROGRAMMER])
     flash(build_bitstream(inside, target, say, seed).file, target)
-    say(f"{target.name} now holds {inside.name}")
+    say(f"{target.name} now holds {inside.label}")

@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from nttbench.catalog.accels import builtin_accels
 from nttbench.catalog.cores import builtin_cores
 from nttbench.catalog.kernels import builtin_kernels
 from nttbench.catalog.schemes import builtin_schemes
@@ -26,9 +27,14 @@ def _kernels() -> str:
     return columns(("kernel", "ops", "description"), rows, left=3)
 
 
+def _accels() -> str:
+    rows = [(accel.name, accel.spec.port, accel.spec.description) for accel in builtin_accels().values()]
+    return columns(("accel", "port", "description"), rows, left=3)
+
+
 def command(
-    what: Annotated[Literal["cores", "schemes", "kernels"] | None, typer.Argument(help="Only these.")] = None,
+    what: Annotated[Literal["cores", "schemes", "kernels", "accels"] | None, typer.Argument(help="Only these.")] = None,
 ) -> None:
-    """Show the built-in cores, schemes and kernels."""
-    tables = {"cores": _cores, "schemes": _schemes, "kernels": _kernels}
+    """Show the built-in cores, schemes, kernels and accelerators."""
+    tables = {"cores": _cores, "schemes": _schemes, "kernels": _kernels, "accels": _accels}
     print("\n\n".join(table() for name, table in tables.items() if what in (None, name)))

@@ -3,11 +3,13 @@ from typing import Annotated
 
 from typer import Option
 
+from nttbench.bench.select_accels import select_units
 from nttbench.catalog.cores import find_cores
 from nttbench.cli.board_options import Seed
 from nttbench.cli.console import say
-from nttbench.cli.options import BuildDir, writable
-from nttbench.fpga.area import area_needs, bare_core, core_area
+from nttbench.cli.options import BuildDir, Texts, writable
+from nttbench.errors import UsageError
+from nttbench.fpga.area import area_needs, bare_core, core_area, unit_area
 from nttbench.fpga.families import find_families
 from nttbench.fpga.flow import DEFAULT_SEED
 from nttbench.report.area import dsp_notes
@@ -17,18 +19,28 @@ from nttbench.toolchain import needs
 
 
 def command(
-    core: Annotated[list[str], Option(metavar="NAME", help="A core of `nttbench list`, or the folder of your own.")],
+    core: Annotated[Texts, Option(metavar="NAME", help="A core of `nttbench list`, or the folder of your own.")] = None,
+    accel: Annotated[
+        Texts, Option(metavar="NAME[:K=V,...]", help="An accelerator: beside each core, or alone.")
+    ] = None,
+    scheme: Annotated[Texts, Option(metavar="ID", help="The scheme that --accel is built for.")] = None,
     family: Annotated[list[str] | None, Option(metavar="NAME", help="xc7, ice40 or ecp5; all by default.")] = None,
     out: Annotated[Path | None, Option(callback=writable, metavar="FILE.json", help="Save the results.")] = None,
     seed: Seed = DEFAULT_SEED,
     build_dir: BuildDir = None,
 ) -> None:
-    """Measure the area and clock rate of bare cores. --core and --family may repeat."""
-    cores, families = [found for name in dict.fromkeys(core) for found in find_cores(name)], find_families(family)
+    """Measure the area and clock rate of bare cores and accelerators. Their options and --family may repeat."""
+    cores, families = [found for name in dict.fromkeys(core or ()) for found in find_cores(name)], find_families(family)
+    units = select_units(accel or (), scheme or ())
+    if not cores and not units:
+        raise UsageError("name a core, as in --core picorv32-im, or an accelerator with --accel and --scheme")
+    alone = [] if cores else units
+    cores = [each.with_unit(unit) for each in cores for unit in units] if units else cores
     for each in cores:
         bare_core(each)  # Refuses now what it would refuse after minutes of work on the others.
     needs.require(area_needs(families))
     syntheses = tuple(core_area(each, name, say, seed) for each in cores for name in families)
+    syntheses += tuple(unit_area(unit, name, say, seed) for unit in alone for name in families)
     print(_table(syntheses))
     if out:
         save_results(Results(measurements=(), syntheses=syntheses), out)
@@ -37,7 +49,7 @@ def command(
 def _table(syntheses: tuple[Synthesis, ...]) -> str:
     rows = [
         (
-            s.core,
+            s.design,
             s.family + " *" * s.estimate,
             s.device or "-",
             *(f"{count:,}" for count in (s.luts, s.flip_flops, s.dsps, s.block_rams)),

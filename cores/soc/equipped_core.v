@@ -1,0 +1,109 @@
+// The core as the bus sees it: alone, or with an accelerator in one of the sockets of cores/accel/socket/.
+// The macros come from accel.toml, through tools/nttbench/toolchain/accel_rtl.py.
+`default_nettype none
+
+module equipped_core (
+    input wire i_clk,
+    input wire i_rst,
+
+    output wire        o_bus_valid,
+    output wire [31:0] o_bus_addr,
+    output wire [31:0] o_bus_wdata,
+    output wire [ 3:0] o_bus_wstrb,
+    input  wire        i_bus_ready,
+    input  wire [31:0] i_bus_rdata,
+
+    output wire        o_retire,
+    output wire [31:0] o_retire_pc,
+    output wire        o_retire_load,
+    output wire        o_retire_store,
+    output wire [31:0] o_retire_addr,
+    output wire        o_trap
+);
+  wire valid, ready;
+  wire [31:0] addr, wdata, rdata;
+  wire [3:0] wstrb;
+
+`ifdef ACCEL_DMA
+  /* verilator lint_off UNUSED */
+  wire dma;  // for the simulation harness
+  /* verilator lint_on UNUSED */
+
+  dma_socket #(`ACCEL_SOCKET_PARAMETERS) socket (
+      .i_clk       (i_clk),
+      .i_rst       (i_rst),
+      .i_core_valid(valid),
+      .i_core_addr (addr),
+      .i_core_wdata(wdata),
+      .i_core_wstrb(wstrb),
+      .o_core_ready(ready),
+      .o_core_rdata(rdata),
+      .o_bus_valid (o_bus_valid),
+      .o_bus_addr  (o_bus_addr),
+      .o_bus_wdata (o_bus_wdata),
+      .o_bus_wstrb (o_bus_wstrb),
+      .i_bus_ready (i_bus_ready),
+      .i_bus_rdata (i_bus_rdata),
+      .o_dma       (dma)
+  );
+`else
+  assign o_bus_valid = valid;
+  assign o_bus_addr  = addr;
+  assign o_bus_wdata = wdata;
+  assign o_bus_wstrb = wstrb;
+  assign ready       = i_bus_ready;
+`endif
+
+`ifdef ACCEL_PCPI
+  wire pcpi_valid, pcpi_wait, pcpi_ready, pcpi_write;
+  wire [31:0] pcpi_insn, pcpi_rs1, pcpi_rs2, pcpi_rd;
+
+  pcpi_socket socket (
+      .i_clk       (i_clk),
+      .i_rst       (i_rst),
+      .i_valid     (pcpi_valid),
+      .i_insn      (pcpi_insn),
+      .i_rs1       (pcpi_rs1),
+      .i_rs2       (pcpi_rs2),
+      .o_wait      (pcpi_wait),
+      .o_ready     (pcpi_ready),
+      .o_write     (pcpi_write),
+      .o_rd        (pcpi_rd),
+      .i_bus_addr  (addr),
+      .i_bus_rdata (i_bus_rdata),
+      .o_core_rdata(rdata)
+  );
+`elsif ACCEL_DMA
+`else
+  assign rdata = i_bus_rdata;
+`endif
+
+  nttbench_core #(`CORE_PARAMETERS) core (
+      .i_clk         (i_clk),
+      .i_rst         (i_rst),
+`ifdef ACCEL_PCPI
+      .o_pcpi_valid  (pcpi_valid),
+      .o_pcpi_insn   (pcpi_insn),
+      .o_pcpi_rs1    (pcpi_rs1),
+      .o_pcpi_rs2    (pcpi_rs2),
+      .i_pcpi_wait   (pcpi_wait),
+      .i_pcpi_ready  (pcpi_ready),
+      .i_pcpi_write  (pcpi_write),
+      .i_pcpi_rd     (pcpi_rd),
+`endif
+      .o_bus_valid   (valid),
+      .o_bus_addr    (addr),
+      .o_bus_wdata   (wdata),
+      .o_bus_wstrb   (wstrb),
+      .i_bus_ready   (ready),
+      .i_bus_rdata   (rdata),
+      .o_retire      (o_retire),
+      .o_retire_pc   (o_retire_pc),
+      .o_retire_load (o_retire_load),
+      .o_retire_store(o_retire_store),
+      .o_retire_addr (o_retire_addr),
+      .o_trap        (o_trap)
+  );
+endmodule
+
+`default_nettype wire

@@ -1,0 +1,50 @@
+"""The keys of an accel.toml. docs/accelerators.md explains each."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from nttbench.catalog.manifest import Formula, Identifier, RelativePath, Section
+
+Port = Literal["dma", "pcpi"]
+
+
+class OptionSection(Section):
+    """An integer that `--accel NAME:option=value` sets. `max` may depend on the ring."""
+
+    default: int
+    min: int = 1
+    max: Formula | None = None
+    power_of_two: bool = False
+
+
+class LimitSection(Section):
+    """The design serves a ring only if `value` lies in `range`."""
+
+    value: Formula
+    range: str
+    why: str
+
+
+class RomSection(Section):
+    """A generated ROM: `parts` runs of `rows` rows, each of `lanes` residues."""
+
+    value: Formula
+    rows: Formula
+    parts: Formula = 1
+    lanes: Formula = 1
+
+
+class AccelSection(Section):
+    name: Annotated[str, Field(pattern=r"^[\w.+-]+$")] | None = None
+    description: str = ""
+    port: Port = "dma"
+    sources: Annotated[list[RelativePath], Field(min_length=1)]
+    include: list[RelativePath] = Field(default_factory=list)
+    arith: bool = False
+    ops: Annotated[list[Identifier], Field(min_length=1)] | None = None
+    options: dict[Identifier, OptionSection] = Field(default_factory=dict)
+    limits: list[LimitSection] = Field(default_factory=list)
+    names: dict[Identifier, Formula] = Field(default_factory=dict)
+    parameters: dict[Identifier, Formula] = Field(default_factory=dict)
+    tables: dict[Identifier, RomSection] = Field(default_factory=dict)

@@ -1,0 +1,222 @@
+"""Accelerators: an accel.toml with its options chosen, and that design fitted to one ring."""
+
+import functools
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from nttbench.catalog import kernels
+from nttbench.catalog.accel_manifest import AccelSection, OptionSection, RomSection
+from nttbench.catalog.kernel_manifest import KernelSection
+from nttbench.catalog.kernels import Kernel
+from nttbench.catalog.manifest import find_rtl, inside, parse, read_toml
+from nttbench.catalog.schemes import Scheme, Terms
+from nttbench.errors import UsageError, unknown_name
+from nttbench.files import shipped
+from nttbench.ring import formula
+from nttbench.ring.contract import Element
+from nttbench.ring.ring import MAX_N, Ring
+
+MANIFEST = "accel.toml"
+KERNEL_NAME = "accel"
+SOCKET_ADDRESS = 0xC000_0000  # As in cores/accel/socket/.
+SOCKET_BYTES = 32
+MAX_ROM_ENTRIES = 16 * MAX_N
+
+_DRIVER_OPS = ["ntt", "intt"]
+_TAKEN_NAMES = re.compile("n|q|psi|logn|layers|bits|i?ntt_scale|k|w|part|lane|rev|max")
+
+
+class Unsuited(UsageError):
+    """A sound design that cannot serve this ring, or this core."""
+
+
+@dataclass(frozen=True)
+class Accel:
+    """A design with a value for each of its options."""
+
+    manifest: Path
+    spec: AccelSection
+    options: dict[str, int]
+
+    @property
+    def folder(self) -> Path:
+        return self.manifest.parent
+
+    @property
+    def name(self) -> str:
+        """As results record it, with every option: `parametric:pe=8`."""
+        settings = ",".join(f"{option}={value}" for option, value in self.options.items())
+        return (self.spec.name or self.folder.name) + f":{settings}" * bool(settings)
+
+
+@dataclass(frozen=True)
+class Rom:
+    """`rows` has the length of each part. `value` is a formula in `part`, `k` and `lane`."""
+
+    name: str
+    rows: tuple[int, ...]
+    lanes: int
+    value: str
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One piece of hardware: a design, built for one ring and one type of element."""
+
+    accel: Accel
+    scheme: str
+    ring: Ring
+    element: Element
+    names: dict[str, int]
+    parameters: dict[str, int]
+    roms: tuple[Rom, ...]
+
+
+@functools.cache
+def builtin_accels() -> dict[str, Accel]:
+    accels = map(_load, sorted(shipped("cores", "accel").glob(f"*/{MANIFEST}")))
+    return {accel.folder.name: accel for accel in accels}
+
+
+def find_accel(text: str) -> Accel:
+    """`text` is NAME[:option=value,...], where NAME is a built-in design, or the folder or manifest of a user's."""
+    name, settings = text.rsplit(":", 1) if ":" in text and not Path(text).exists() else (text, "")
+    accel = builtin_accels().get(name) or _users(name)
+    chosen: dict[str, int] = {}
+    with inside(f"--accel {text}"):
+        for setting in filter(None, settings.replace(" ", "").split(",")):
+            if not (match := re.fullmatch(r"(\w+)=(-?\d{1,20})", setting)):
+                raise UsageError(f"'{setting}' is not OPTION=INTEGER")
+            if not accel.options:
+                raise UsageError("this design has no options")
+            if match[1] not in accel.options:
+                raise unknown_name("option", match[1], accel.options)
+            if match[1] in chosen:
+                raise UsageError(f"{match[1]} is given twice; repeat --accel to compare two settings")
+            chosen[match[1]] = _checked(match[1], int(match[2]), accel.spec.options[match[1]])
+    return replace(accel, options=accel.options | chosen)
+
+
+def fit(accel: Accel, scheme: Scheme) -> Unit:
+    """Raises Unsuited, with the reason, if the design cannot serve the scheme's ring."""
+    spec, ring = accel.spec, scheme.ring
+    with inside(accel.manifest):
+        names = _names(accel, scheme)
+        reason = _unsuited(accel, ring, names)
+    if reason:
+        raise Unsuited(f"{accel.name} cannot serve {scheme.id}: {reason}")
+    with inside(accel.manifest):
+        parameters = {name: _integer(value, ring, names) for name, value in spec.parameters.items()}
+        roms = tuple(_rom(name, section, ring, names) for name, section in spec.tables.items())
+    return Unit(accel, scheme.id, ring, scheme.element, names, parameters, roms)
+
+
+def accel_kernel(accel: Accel, scheme: Scheme) -> Kernel:
+    """SCHEME/accel: the kernel.toml beside the design's manifest, or else the socket's driver."""
+    path, ops = accel.folder / kernels.MANIFEST, accel.spec.ops
+    if not path.is_file():
+        if accel.spec.port == "pcpi":
+            raise Unsuited(f"{accel.name} has no {kernels.MANIFEST}; write one, or give a kernel with --source")
+        path, ops = shipped("cores", "accel", "socket", kernels.MANIFEST), ops or _DRIVER_OPS
+    names, table = fit(accel, scheme).names, read_toml(path)
+    with inside(path):
+        parse(KernelSection, table)
+    if "scheme" in table and not kernels.serves(table, scheme):
+        raise Unsuited(f"{accel.name} cannot serve {scheme.id}: its {kernels.MANIFEST} names other schemes")
+    kernel = kernels.load_kernel(path, _bound(table, names) | {"name": KERNEL_NAME}, scheme)
+    with inside(accel.manifest):
+        for op in ops or ():
+            if op not in kernel.ops:
+                raise unknown_name("op", op, kernel.ops)
+    return replace(kernel, ops={name: op for name, op in kernel.ops.items() if not ops or name in ops})
+
+
+def with_headers(kernel: Kernel, accel: Accel) -> Kernel:
+    """A kernel that runs beside a design can include the design's headers and the socket's."""
+    return replace(kernel, include=(*kernel.include, accel.folder, shipped("cores", "accel", "socket")))
+
+
+def _users(name: str) -> Accel:
+    path = Path(name)
+    if path.is_file() or (path / MANIFEST).is_file():
+        accel = _load((path if path.is_file() else path / MANIFEST).resolve())
+        own_name = accel.spec.name or accel.folder.name
+        if builtin_accels().get(own_name, accel) != accel:
+            raise UsageError(f"{path}: {own_name} is a built-in accelerator; give yours another `name`")
+        return accel
+    if name and path.is_dir():
+        raise UsageError(f"no {MANIFEST} in {path} (docs/own-accelerator.md)")
+    raise unknown_name("accelerator", name, builtin_accels())
+
+
+def _load(path: Path) -> Accel:
+    table = read_toml(path)
+    with inside(path):
+        spec = parse(AccelSection, table)
+        for name in (*spec.options, *spec.names):
+            if _TAKEN_NAMES.fullmatch(name):
+                raise UsageError(f"'{name}' already has a meaning in formulas; choose another name")
+        find_rtl(path.parent, spec.sources)
+        for folder in spec.include:
+            if not (path.parent / folder).is_dir():
+                raise UsageError(f"no include folder {path.parent / folder}")
+        return Accel(path, spec, {name: _checked(name, o.default, o) for name, o in spec.options.items()})
+
+
+def _checked(name: str, value: int, option: OptionSection) -> int:
+    if value < option.min:
+        raise UsageError(f"{name} must be at least {option.min}, not {value}")
+    if option.power_of_two and value.bit_count() != 1:
+        raise UsageError(f"{name} must be a power of two, not {value}")
+    return value
+
+
+def _names(accel: Accel, scheme: Scheme) -> dict[str, int]:
+    """What formulas may use besides the ring's own names. Each of the manifest's may use those before it."""
+    ring = scheme.ring
+    names = {
+        "bits": ring.q.bit_length(),
+        "ntt_scale": scheme.contract("ntt", ring, scheme.element, Terms()).scale,
+        "intt_scale": scheme.contract("intt", ring, scheme.element, Terms()).scale,
+        **accel.options,
+    }
+    for name, value in accel.spec.names.items():
+        names[name] = _integer(value, ring, names)
+    return names
+
+
+def _unsuited(accel: Accel, ring: Ring, names: dict[str, int]) -> str | None:
+    for name, option in accel.spec.options.items():
+        if option.max is not None and accel.options[name] > (most := _integer(option.max, ring, names)):
+            return f"{name} is at most {option.max}" + f" = {most}" * isinstance(option.max, str)
+    for limit in accel.spec.limits:
+        value, valid = _integer(limit.value, ring, names), formula.interval(formula.bind(limit.range, names), ring)
+        if value not in valid:
+            return f"{limit.value} = {value} is outside {valid}, and {limit.why}"
+    return None
+
+
+def _integer(value: str | int, ring: Ring, names: dict[str, int]) -> int:
+    return formula.integer(formula.bind(value, names), ring)
+
+
+def _rom(name: str, section: RomSection, ring: Ring, names: dict[str, int]) -> Rom:
+    with inside(f"table {name}"):
+        parts, lanes = _integer(section.parts, ring, names), _integer(section.lanes, ring, names)
+        if not 1 <= parts <= MAX_N:
+            raise UsageError(f"it must have from 1 to {MAX_N} parts, not {parts}")
+        rows = tuple(_integer(section.rows, ring, names | {"part": part}) for part in range(parts))
+        if min(*rows, lanes) < 1 or sum(rows) * lanes > MAX_ROM_ENTRIES:
+            raise UsageError(f"it must have rows and lanes, and at most {MAX_ROM_ENTRIES} entries")
+        value = formula.bind(section.value, names)
+        formula.residue(value, ring, part=parts - 1, k=rows[-1] - 1, lane=lanes - 1)
+        return Rom(name, rows, lanes, value)
+
+
+def _bound(value: Any, names: dict[str, int], is_formula: bool = False) -> Any:
+    """A kernel's manifest, with the design's names filled into the formulas of its constants and tables."""
+    if isinstance(value, dict):
+        return {key: _bound(v, names, is_formula or key in ("constants", "tables")) for key, v in value.items()}
+    return formula.bind(value, names) if is_formula and isinstance(value, str) else value

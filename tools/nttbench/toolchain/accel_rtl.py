@@ -1,0 +1,69 @@
+"""Finds the RTL of an accelerator: its own, the socket's, the arithmetic library and its generated tables."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from nttbench.cache import build_once
+from nttbench.catalog.accels import Unit
+from nttbench.catalog.cores import Core
+from nttbench.catalog.manifest import find_rtl
+from nttbench.files import code_digest, digest, shipped
+from nttbench.toolchain.roms import rom_module
+from nttbench.toolchain.rtl import RTL_SUFFIXES, Design, core_design, rtl_digest
+
+
+def equipped_design(core: Core) -> Design:
+    """The core's design, with the sources and macros of its accelerator if it has one."""
+    design = core_design(core)
+    if not core.unit:
+        return design
+    more = unit_design(core.unit, core.spec.wait_states)
+    sources, include = (*design.sources, *more.sources), (*design.include, *more.include)
+    return replace(design, sources=sources, include=include, defines=design.defines | more.defines)
+
+
+def describe_unit(unit: Unit) -> str:
+    """For a result: a hash of the design's sources, tables and parameters, and of the socket. Its .h files are C."""
+    design = unit_design(unit)
+    return f"sources {digest(rtl_digest(design, unit.accel.folder, RTL_SUFFIXES), design.defines)[:12]}"
+
+
+def unit_design(unit: Unit, wait_states: int = 1) -> Design:
+    """The design in its socket. The macros tell the SoC which socket to make, and with what parameters."""
+    accel, spec, ring = unit.accel, unit.accel.spec, unit.ring
+    arith, socket = shipped("cores", "accel", "arith"), shipped("cores", "accel", "socket")
+    sources = [*find_rtl(accel.folder, spec.sources), *_roms(unit)]
+    sources += sorted([*arith.glob("*.v" if spec.arith else "mod_fold.v"), *socket.glob(f"{spec.port}_*.v")])
+    shape = {"N": ring.n, "LAYERS": ring.layers, "WIDTH": ring.q.bit_length(), "Q": ring.q}
+    shape |= {"ELEMENT_BITS": unit.element.bits, "SIGNED": int(unit.element.signed), "WAIT_STATES": wait_states}
+    shape = shape if spec.port == "dma" else {}
+    defines: dict[str, int | str] = {
+        f"ACCEL_{spec.port.upper()}": 1,
+        "ACCEL_PARAMETERS": _assignments(unit.parameters),
+        "ACCEL_SOCKET_PARAMETERS": _assignments(shape),
+    }
+    include = (*(accel.folder / path for path in spec.include), arith)
+    return Design(f"{spec.port}_socket", tuple(sources), include, defines, shape)
+
+
+def _assignments(parameters: Mapping[str, int]) -> str:
+    return ",".join(f".{name}({_literal(value)})" for name, value in parameters.items())
+
+
+def _literal(value: int) -> str:
+    """A plain number has only 32 bits in Verilog."""
+    return str(value) if value < 1 << 31 else f"{value.bit_length()}'d{value}"
+
+
+def _roms(unit: Unit) -> list[Path]:
+    names = [f"{rom.name}.v" for rom in unit.roms]
+
+    def write(folder: Path) -> list[Path]:
+        for name, rom in zip(names, unit.roms, strict=True):
+            (folder / name).write_text(rom_module(rom, unit.ring))
+        return []
+
+    recipe = digest(unit.roms, unit.ring, code_digest("toolchain/roms", "ring"))
+    folder = build_once("roms/tables", recipe, write, names)
+    return [folder / name for name in names]
