@@ -13,6 +13,7 @@ from nttbench.results import LEAST_MHZ, MOST_MHZ, Measurement, Synthesis
 LUTS_PER_DSP = 100
 LUTS_PER_4_KIB = 300
 ESTIMATE = "~"
+UNIT_ALONE_NOTE = "An accelerator that was not synthesised by itself is given the area that it adds to its core."
 ESTIMATE_NOTE = f"{ESTIMATE} An estimate from synthesis alone, which no place and route has confirmed."
 DSP_NOTE = "On ice40, the Fmax of a design with DSPs is an upper bound: nextpnr leaves out the paths through them."
 UNKNOWN_SIZE = "its file leaves out static_bytes or array_bytes"
@@ -27,6 +28,26 @@ def footprint(m: Measurement) -> int | None:
 
 def dsp_notes(syntheses: Iterable[Synthesis | None]) -> list[str]:
     return [DSP_NOTE] * any(s and s.family == "ice40" and s.dsps and s.fmax_mhz for s in syntheses)
+
+
+def lut_equivalents(design: Synthesis, more_bytes: int = 0) -> int:
+    """With `more_bytes` of memory, in whole blocks of RAM."""
+    block = design.block_ram_bytes or 1
+    blocks = design.block_rams + math.ceil(more_bytes / block)
+    return round(design.luts + LUTS_PER_DSP * design.dsps + LUTS_PER_4_KIB * blocks * block / 4096)
+
+
+def unit_alone(syntheses: Sequence[Synthesis], entry: Entry, family: str) -> Synthesis | None:
+    """The very accelerator that was measured: as synthesised without a core, or else what it adds to its core."""
+    found = {(s.core, s.accel, s.accel_rtl): s for s in syntheses if s.family == family}
+    unit, core = (entry.row.accel, entry.measurement.accel_rtl), entry.machine.core
+    if alone := found.get(("", *unit)):
+        return alone
+    both, bare = found.get((core, *unit)), found.get((core, None, None))
+    if not both or not bare or (both.rtl, both.tools) != (bare.rtl, bare.tools):
+        return None
+    added = {name: getattr(both, name) - getattr(bare, name) for name in ("luts", "flip_flops", "dsps", "block_rams")}
+    return both.model_copy(update=added | {"core": "", "fmax_mhz": None, "estimate": True})
 
 
 class Fpga:
@@ -47,7 +68,7 @@ class Fpga:
         self._find = functools.cache(self._look_up)
 
     def synthesis(self, entry: Entry) -> Synthesis | None:
-        found = self._find(entry.machine, entry.row.accel)
+        found = self._find(entry.machine, entry.row.accel, entry.measurement.accel_rtl)
         return found if isinstance(found, Synthesis) else None
 
     def clock(self, entry: Entry) -> float | None:
@@ -61,11 +82,7 @@ class Fpga:
     def area(self, entry: Entry) -> int | None:
         """In LUT equivalents: the core, and the kernel's footprint in whole blocks of RAM."""
         core, size = self.synthesis(entry), footprint(entry.measurement)
-        if core is None or size is None:
-            return None
-        block = core.block_ram_bytes or 1
-        blocks = core.block_rams + math.ceil(size / block)
-        return round(core.luts + LUTS_PER_DSP * core.dsps + LUTS_PER_4_KIB * blocks * block / 4096)
+        return None if core is None or size is None else lut_equivalents(core, size)
 
     def area_time(self, entry: Entry) -> float | None:
         """In LUT equivalents times milliseconds."""
@@ -104,7 +121,7 @@ class Fpga:
         """Why these entries have no time or, if that is asked for, no area."""
         reasons: dict[str, dict[str, None]] = {}
         for entry in entries:
-            found = self._find(entry.machine, entry.row.accel)
+            found = self._find(entry.machine, entry.row.accel, entry.measurement.accel_rtl)
             name, reason = _name(entry), f"no clock rate on {self.family} (give --mhz)"
             if isinstance(found, str):
                 reason = found
@@ -113,7 +130,7 @@ class Fpga:
             reasons.setdefault(reason if entry.machine.timed else "no cycles", {})[name] = None
         return [f"No figure for {', '.join(sorted(names))}: {reason}." for reason, names in reasons.items()]
 
-    def _look_up(self, machine: Machine, accel: str) -> Synthesis | str:
+    def _look_up(self, machine: Machine, accel: str, accel_rtl: str | None) -> Synthesis | str:
         """The synthesis of the very RTL that was measured, or why there is none.
 
         A board's clock belongs to its own family, so it is joined to the area on no other.
@@ -129,6 +146,7 @@ class Fpga:
             s
             for s in named
             if (not s.rtl or not machine.rtl or s.rtl == machine.rtl)
+            and s.accel_rtl == accel_rtl
             and all(s.parameters.get(name, value) == value for name, value in machine.parameters)
         ]
         fitting = [synthesis for synthesis in same if synthesis.fits]
@@ -138,6 +156,8 @@ class Fpga:
             return f"several syntheses for {self.family} (give only one)"
         if same:
             return f"too large for the {same[0].device or self.family}"
+        if named and accel:
+            return "synthesised for another ring, or from other RTL, than was measured"
         return (
             "synthesised from other RTL than was measured"
             if named
@@ -150,7 +170,7 @@ def no_syntheses() -> UsageError:
 
 
 def synthesis_table(syntheses: Sequence[Synthesis]) -> Table:
-    ordered = sorted(syntheses, key=lambda s: (s.family, s.core, s.accel or ""))
+    ordered = sorted(syntheses, key=lambda s: (s.family, not s.core, s.core, s.scheme or "", s.luts))
     columns = [Column("core"), Column("family"), Column("device")]
     columns += [Column(title, numeric=True) for title in ("LUTs", "flip-flops", "DSPs", "block RAMs", "Fmax, MHz")]
     rows = []
@@ -158,7 +178,7 @@ def synthesis_table(syntheses: Sequence[Synthesis]) -> Table:
         marks, remark = ESTIMATE * s.estimate, "estimate" * s.estimate
         rows.append(
             [
-                Cell(f"{s.core} + {s.accel}" if s.accel else s.core),
+                Cell(s.design),
                 Cell(s.family),
                 Cell((s.device or "") + " (does not fit)" * (not s.fits)),
                 number(s.luts, marks, remark=remark),

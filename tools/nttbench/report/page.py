@@ -22,7 +22,9 @@ _PLOT_NOTE_WIDTH = 115
 def gather(study: Study, fpga: Fpga, headline: str | None = None) -> Material:
     if not study.entries:
         raise UsageError("these files hold no measurement")
-    return Material(study, fpga, Charts(study, fpga, headline))
+    with_software = {entry.machine for entry in study.entries if not entry.row.accel}
+    shown = study.where(lambda entry: not (entry.row.accel and entry.machine in with_software))
+    return Material(study, shown, fpga, Charts(shown, fpga, headline))
 
 
 def as_html(material: Material) -> str:

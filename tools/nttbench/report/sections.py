@@ -9,10 +9,12 @@ from nttbench.report.area import Fpga, synthesis_table
 from nttbench.report.charts import Charts, Panels
 from nttbench.report.entries import REFERENCE, Study, grouped, sweeps
 from nttbench.report.grid import Cell, Column, Table, breaks_between, times
+from nttbench.report.hardware import area_against_latency, gains
 from nttbench.report.labels import MACHINE_FACETS, plural, row_columns
 from nttbench.report.metrics import CYCLES, METRICS, Metric
 from nttbench.report.notes import figure, figure_notes, spread_table
 from nttbench.report.paper import comparable, paper_tables, published
+from nttbench.report.paper_hardware import hardware_table
 from nttbench.report.pivot import best_settings, kernels_by_cores
 
 Block: TypeAlias = "str | Table | Panels | Fold | None"
@@ -34,6 +36,9 @@ class Section:
 
 @dataclass(frozen=True)
 class Material:
+    """`study` leaves the accelerators of `whole` to their own section."""
+
+    whole: Study
     study: Study
     fpga: Fpga
     charts: Charts
@@ -53,7 +58,7 @@ class Material:
 
 
 def summary(material: Material) -> str:
-    study, charts = material.study, material.charts
+    study, charts = material.whole, material.charts
     kernels = plural(len({entry.row.kernel for entry in study.entries}), "kernel")
     cores = plural(len({machine.name for machine in study.machines}), "core")
     text = f"{plural(len(study.entries), 'measurement')} of {kernels} on {cores}, each with its output checked."
@@ -136,6 +141,16 @@ def _area(material: Material) -> Section:
     return Section(title, [*blocks, Fold("Area of the bare cores", [synthesis_table(study.syntheses)])])
 
 
+def _hardware(material: Material) -> Section | None:
+    study = material.whole
+    ops = list(dict.fromkeys(entry.row.op for entry in study.entries if entry.row.accel))
+    if not ops:
+        return None
+    shown = {op: [area_against_latency(study, op), gains(study, op)] for op in ops}
+    folds = [Fold(f"The same for {op}", shown[op]) for op in ops[1:]]
+    return Section("Hardware beside the core", [*shown[ops[0]], *folds, hardware_table(study)])
+
+
 def _settings(material: Material) -> Section | None:
     swept = Study([entry for tried in sweeps(material.study.entries) if len(tried) > 1 for entry in tried])
     return Section("Best compiler settings", [best_settings(swept, CYCLES, material.fpga)]) if swept.entries else None
@@ -155,7 +170,7 @@ def _paper(material: Material) -> Section | None:
 
 
 def _method(material: Material) -> Section:
-    study = material.study
+    study = material.whole
     rows = []
     for machine, entries in sorted(
         grouped(study.entries, lambda entry: entry.machine).items(), key=lambda item: study.machines.index(item[0])
@@ -189,7 +204,16 @@ def _method(material: Material) -> Section:
     return Section("How each figure was measured", blocks)
 
 
-SECTIONS: list[Callable[[Material], Section | None]] = [_tuned, _cycles, _code_size, _area, _settings, _paper, _method]
+SECTIONS: list[Callable[[Material], Section | None]] = [
+    _tuned,
+    _cycles,
+    _code_size,
+    _area,
+    _hardware,
+    _settings,
+    _paper,
+    _method,
+]
 
 
 def sections(material: Material, with_plots: bool) -> list[Section]:

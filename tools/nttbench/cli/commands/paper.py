@@ -6,15 +6,19 @@ from typer import Argument, Option
 from nttbench.cli.console import say
 from nttbench.report.entries import load_study
 from nttbench.report.formats import Format, notes_left_out, write
-from nttbench.report.paper import paper_tables
+from nttbench.report.paper import comparable, paper_tables, published
+from nttbench.report.paper_hardware import hardware_table
 
 
 def command(
     files: Annotated[list[Path], Argument(metavar="FILE.json...", help="Results, such as results/*.json.")],
     style: Annotated[Format, Option("--format", help="How to write the table.")] = "terminal",
 ) -> None:
-    """Set measured cycles beside Table 5 of Mert et al."""
-    tables = paper_tables(load_study(files))
+    """Set measured cycles beside Table 5 of Mert et al., and accelerators beside its Table 3."""
+    study = load_study(files)
+    hardware = hardware_table(study)
+    tables = paper_tables(study) if not hardware or comparable(study, published()).entries else []
+    tables += [hardware] if hardware else []
     print(write(tables, style), end="")
     for note in notes_left_out(tables, style):
         say(note)
