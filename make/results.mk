@@ -1,6 +1,7 @@
 # The committed figures, and the tables and pages made from them.
 
-FIGURES = $(sort $(wildcard results/*.json))
+# The first file sets the order of the schemes, so those that have only some come last.
+FIGURES = $(filter-out results/accel-%,$(sort $(wildcard results/*.json))) $(sort $(wildcard results/accel-*.json))
 TRANSFORMS := --op=ntt --op=intt --op=ntt_bare
 ON_REQUEST := --kernel='*' --kernel='he-*' --op=pointwise --op=polymul
 WITH_ALL_ON_REQUEST := picorv32-im spike-rv32im spike-rv64gc
