@@ -63,7 +63,7 @@ def test_wrong_usage_says_what_would_be_right(arguments, words):
 
 def test_the_make_line_chooses_kernel_op_and_level():
     """With -n, since make would first see to its own .venv."""
-    line = ["make", "-n", "bench", "CORE=spike-rv32i", "KERNEL=ml-*/ref", "OP=intt", "OPT=-Os"]
+    line = ["make", "-n", "bench", "CORE=spike-rv32i", "KERNEL=ml-*/ref", "OP=intt", "OPT=-Os", "ARGS="]
     recipe = subprocess.run(line, cwd=ROOT, capture_output=True, text=True, check=True).stdout
     (arguments,) = re.findall(r"^\S*nttbench (bench .*)", recipe, re.M)
     table = nttbench(*shlex.split(arguments)).stdout
