@@ -118,3 +118,18 @@ def test_a_users_design_travels_to_a_cluster_worker_with_its_name_and_rtl(design
 )
 def test_the_bare_count_is_the_same_on_any_core_and_memory(options):
     assert measure(job(accel=str(ROOT / "examples/horner"), ring=SMALL_RING, **options)).accel_cycles == 8 * 8 + 1
+
+
+def test_a_data_file_is_loaded_and_an_edit_to_it_is_seen(tmp_path):
+    files = {path.name: path.read_text() for path in (ROOT / "examples/horner").iterdir()}
+    mask = '  reg [7:0] mask[1];\n  initial $readmemh("data/mask.hex", mask);\n  assign o_ready'
+    files["nttbench_accel.v"] = files["nttbench_accel.v"].replace("  assign o_ready", mask)
+    files["nttbench_accel.v"] = files["nttbench_accel.v"].replace("result[i_index];", "result[i_index] ^ mask[0];")
+    masked = job(accel=str(write(tmp_path, files)), ring=SMALL_RING, kernel="*/accel", edges="basic")
+    assert "loads data/mask.hex with $readmem" in refusal(masked).message
+    write(tmp_path, {"data/mask.hex": "00\n"})
+    assert measure(masked).accel_cycles
+    before = describe_unit(masked.core.unit)
+    write(tmp_path, {"data/mask.hex": "01\n"})
+    assert refusal(masked).cause == "wrong-result"
+    assert describe_unit(masked.core.unit) != before

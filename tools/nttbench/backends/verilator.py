@@ -1,8 +1,10 @@
 """Runs an image on a core's own RTL, in the harness of sim/."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +12,13 @@ from nttbench.backends.verilate import WaveFormat, build_simulator, verilator_ve
 from nttbench.catalog.accels import SOCKET_ADDRESS, SOCKET_BYTES
 from nttbench.catalog.cores import Core
 from nttbench.errors import Refusal
-from nttbench.files import digest, file_digest
+from nttbench.files import digest, file_digest, scratch_dir
 from nttbench.image.block import Platform, filled_block
 from nttbench.image.listing import Listing
 from nttbench.records import Count, Image, Job, Request, Run, Stop
+from nttbench.toolchain.accel_rtl import equipped_design
 from nttbench.toolchain.process import excerpt, run
-from nttbench.toolchain.rtl import describe_rtl
+from nttbench.toolchain.rtl import data_files, describe_rtl
 
 Rows = list[list[int]]
 
@@ -57,7 +60,10 @@ class Verilator:
         self._core = core
         self._program: Path = build_simulator(core, waves)
         self.name = core.name
-        self.cache_key = digest(file_digest(self._program), core.spec.monitor_address, core.spec.uncached_offset)
+        folders = [core.folder, *([core.unit.accel.folder] if core.unit else [])]
+        self._data = data_files(equipped_design(core), *folders)
+        read = [file_digest(path) for path in (self._program, *self._data.values())]
+        self.cache_key = digest(read, core.spec.monitor_address, core.spec.uncached_offset)
 
     @property
     def setup(self) -> dict[str, object]:
@@ -75,7 +81,14 @@ class Verilator:
 
     def observe(self, job: Job, image: Image, request: Request, watch: Watch) -> Observation:
         lines = [*self._lines(job, image, request), *_watch_lines(image, request, watch)]
-        done = run([self._program], cwd=image.folder, stdin="\n".join(lines))
+        with self._workplace(image) as folder:
+            done = run([self._program], cwd=folder, stdin="\n".join(lines))
+        if absent := re.search(r"^%Warning: (.*?):\d+: \$readmem file not found", done.stdout + done.stderr, re.M):
+            raise Refusal(
+                "simulator",
+                f"the RTL loads {absent[1]} with $readmem, and there is no such file\n"
+                "  name it in one string, from the manifest's folder or that of a source, and without ..",
+            )
         try:
             seen = json.loads(done.stdout.rstrip().rpartition("\n")[2])
         except json.JSONDecodeError:
@@ -93,6 +106,16 @@ class Verilator:
         result = Run(stop, bytes.fromhex(seen["record"]), windows, dict(by_function))
         tables = (seen.get(name, []) for name in ("costs", "calls", "callers", "chunks", "excerpt"))
         return Observation(result, seen["cycles"], *tables)
+
+    @contextmanager
+    def _workplace(self, image: Image) -> Iterator[Path]:
+        """A folder with the image and the RTL's data files."""
+        with scratch_dir() as folder:
+            for name, path in ((image.hex.name, image.hex), *self._data.items()):
+                if not Path(name).is_absolute() and ".." not in Path(name).parts and not (folder / name).exists():
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).symlink_to(path)
+            yield folder
 
     def _lines(self, job: Job, image: Image, request: Request) -> list[str]:
         spec, markers = self._core.spec, image.markers

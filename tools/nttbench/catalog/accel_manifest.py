@@ -1,4 +1,4 @@
-"""The keys of an accel.toml. docs/accelerators.md explains each."""
+"""The keys of an accel.toml. docs/own-accelerator.md explains each."""
 
 from typing import Annotated, Literal
 

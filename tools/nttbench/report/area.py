@@ -188,7 +188,7 @@ def synthesis_table(syntheses: Sequence[Synthesis]) -> Table:
         )
     tools = {f"{s.family}: {s.tools}" + f", seed {s.seed}" * (s.seed is not None) + ".": None for s in ordered}
     notes = [ESTIMATE_NOTE] * any(s.estimate for s in ordered) + dsp_notes(ordered) + [*tools]
-    return Table("Area of the bare cores", columns, rows, notes, breaks_between([s.family for s in ordered]))
+    return Table("Area without the SoC and its RAM", columns, rows, notes, breaks_between([s.family for s in ordered]))
 
 
 def _name(entry: Entry) -> str:

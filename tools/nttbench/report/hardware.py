@@ -45,13 +45,15 @@ def gains(study: Study, op: str) -> Table:
     columns = [
         *map(Column, ("kernel", "accelerator", "core")),
         *(Column(title, ("cycles",), True) for title in ("bare", "end to end")),
-        Column("fastest software"),
+        Column("software"),
         Column("its", ("cycles",), True),
         Column("speed-up", ("end to end",), True),
     ]
     notes = [
         "Bare is counted in the RTL: from the unit's start to its done, or, for custom instructions, while the core "
-        "waits on them. End to end is the C call, with all transfers, reordering and weighting."
+        "waits on them. End to end is the C call, with all transfers, reordering and weighting.",
+        "The software is the fastest on those cores that have an accelerator in these files, without it: "
+        f"{', '.join(dict.fromkeys(labels[entry.machine] for entry in entries))}. Other cores may be faster.",
     ]
     breaks = breaks_between([row[0].text.partition("/")[0] for row in rows])
     return Table(f"{op} with an accelerator", columns, rows, notes, breaks)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import resources
 
 from nttbench.report.area import ESTIMATE, ESTIMATE_NOTE, UNIT_ALONE_NOTE, unit_alone
-from nttbench.report.entries import Entry, Study
+from nttbench.report.entries import Entry, Study, grouped
 from nttbench.report.grid import Cell, Column, Table, breaks_between, number
 
 _FAMILY = "xc7"
@@ -37,10 +37,14 @@ def hardware_table(study: Study) -> Table | None:
     """The rows that these files have a measurement for, if any."""
     source, units = published_units()
     entries = [e for e in study.entries if e.row.op == "ntt" and e.row.impl == "accel" and e.machine.wait_states == 1]
+    entries = [entry for entry in entries if entry.row.accel in {unit.accel for unit in units}]
+    # Every row is from one core: the one with the most.
+    entries = max(grouped(entries, lambda entry: entry.machine).values(), key=len, default=[])
+    tried = grouped(entries, lambda entry: (entry.row.scheme, entry.row.accel))
     pairs = [
-        (unit, found)
+        (unit, min(found, key=lambda entry: entry.measurement.cycles or 0))
         for unit in units
-        if (found := next((e for e in entries if (e.row.scheme, e.row.accel) == (unit.scheme, unit.accel)), None))
+        if (found := tried.get((unit.scheme, unit.accel)))
     ]
     if not pairs:
         return None
@@ -57,11 +61,10 @@ def hardware_table(study: Study) -> Table | None:
     columns = [Column("(n, K)"), Column("scheme"), Column("PEs", numeric=True)]
     columns += [Column(title, ("cycles",), True) for title in ("published", "bare", "end to end")]
     columns += [Column(title, (unit,), True) for unit in ("LUTs", "DSPs", "BRAMs") for title in ("published", "ours")]
-    cores = " and ".join(dict.fromkeys(entry.machine.name for _, entry in pairs))
     notes = [
-        f"Published in {source}, from Vivado on a Virtex-7. The other columns are measured.",
+        f"Published in {source}, from Vivado on a Virtex-7. The other cycles are measured; our areas are estimates.",
         "Bare is the unit's start to done, which is what the paper counts. End to end is the C call on "
-        f"{cores}, with both transfers and the weighting by powers of psi.",
+        f"{entries[0].machine.name}, at its best setting, with both transfers and the weighting by powers of psi.",
         "BRAMs are of 36 Kibit. Our area includes the socket, its DMA engine and the multiplier for the weights.",
         UNIT_ALONE_NOTE,
         *[ESTIMATE_NOTE] * any(area.estimate for area in areas if area),

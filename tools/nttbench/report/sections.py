@@ -138,7 +138,7 @@ def _area(material: Material) -> Section:
     ]
     for metric in (METRICS["microseconds"], METRICS["area-time"]):
         blocks.append(Fold(f"{metric.title} of {material.op}", [material.table(metric, material.op)]))
-    return Section(title, [*blocks, Fold("Area of the bare cores", [synthesis_table(study.syntheses)])])
+    return Section(title, [*blocks, Fold("Area without the SoC and its RAM", [synthesis_table(study.syntheses)])])
 
 
 def _hardware(material: Material) -> Section | None:

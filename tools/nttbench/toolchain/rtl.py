@@ -1,5 +1,7 @@
 """Finds the RTL of a core, in its folder and in its Python package."""
 
+import functools
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -65,4 +67,25 @@ def rtl_digest(design: Design, folder: Path, suffixes: tuple[str, ...], flags: I
     """Takes in the RTL beside the manifest and in the include folders, which tools find unasked."""
     beside = [path for home in (folder, *design.include) for path in sorted(home.glob("*"))]
     files = dict.fromkeys([*design.sources, *(path for path in beside if path.suffix in suffixes)])
-    return digest([*map(file_digest, files), *flags])
+    return digest([*map(file_digest, [*files, *data_files(design, folder).values()]), *flags])
+
+
+def data_files(design: Design, *folders: Path) -> dict[str, Path]:
+    """What the RTL may load with $readmem as it runs, by the name that it gives.
+
+    The name often reaches $readmem through a parameter or a macro, so any string that names a file counts.
+    """
+    scans = [_strings(source, file_digest(source)) for source in design.sources]
+    if not any(loads for loads, _ in scans):
+        return {}
+    names = {name for _, strings in scans for name in strings}
+    names |= {value[1:-1] for value in map(str, design.defines.values()) if value.startswith('"')}
+    homes = dict.fromkeys([*folders, *(source.parent for source in design.sources), *design.include])
+    found = {name: next((home / name for home in homes if (home / name).is_file()), None) for name in sorted(names)}
+    return {name: path for name, path in found.items() if path and path.suffix not in RTL_SUFFIXES}
+
+
+@functools.cache
+def _strings(source: Path, _content: str | None) -> tuple[bool, frozenset[str]]:
+    text = source.read_text(errors="replace")
+    return "$readmem" in text, frozenset(re.findall(r'"([^"\n\0]{1,200})"', text))
