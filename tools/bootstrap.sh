@@ -32,3 +32,4 @@ fi
 echo "Installing nttbench and its Python packages into .venv/"
 [ -x .venv/bin/python ] || "$uv" venv --quiet --python "$(command -v "$python")" .venv
 UV_PROJECT_ENVIRONMENT=.venv "$uv" sync --quiet --frozen --inexact --compile-bytecode --python .venv/bin/python "$@"
+.venv/bin/python -m compileall -q tools/nttbench

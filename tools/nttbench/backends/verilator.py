@@ -1,5 +1,6 @@
 """Runs an image on a core's own RTL, in the harness of sim/."""
 
+import functools
 import json
 import re
 from collections import Counter
@@ -65,7 +66,7 @@ class Verilator:
         read = [file_digest(path) for path in (self._program, *self._data.values())]
         self.cache_key = digest(read, core.spec.monitor_address, core.spec.uncached_offset)
 
-    @property
+    @functools.cached_property
     def setup(self) -> dict[str, object]:
         spec = self._core.spec
         return {

@@ -6,9 +6,12 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from typing import NamedTuple, TypeVar
 
+from nttbench.backends.backend import Backend
+from nttbench.backends.registry import backend_for
 from nttbench.bench.effort import job_seconds
-from nttbench.bench.measure import Status, measure
+from nttbench.bench.measure import Backends, Status, measure
 from nttbench.bench.tools import required_tools
+from nttbench.catalog.cores import Core
 from nttbench.errors import NttbenchError, Refusal
 from nttbench.records import Job
 from nttbench.results import Failure, Measurement, Results, without_paths
@@ -36,9 +39,9 @@ def require_tools(jobs: Sequence[Job]) -> None:
         find_compiler(choice)
 
 
-def attempt(job: Job, status: Status = lambda _: None) -> Outcome:
+def attempt(job: Job, status: Status = lambda _: None, backends: Backends = backend_for) -> Outcome:
     try:
-        return measure(job, status)
+        return measure(job, status, backends)
     except NttbenchError as error:
         cause = error.cause if isinstance(error, Refusal) else "toolchain"
         return Failure(
@@ -55,9 +58,16 @@ def run_locally(
     jobs: Sequence[Job], workers: int | None, status: Callable[[int, str], None]
 ) -> Generator[Ended, None, None]:
     """Yields each job as it ends. Closing the generator ends the jobs that are running."""
+    prepared: dict[int, Backend] = {}
+
+    def backend(core: Core) -> Backend:
+        """Each core's RTL is looked at once, not for every job."""
+        if id(core) not in prepared:
+            prepared[id(core)] = backend_for(core)
+        return prepared[id(core)]
 
     def work(index: int) -> Outcome:
-        return attempt(jobs[index], lambda text: status(index, text))
+        return attempt(jobs[index], lambda text: status(index, text), backend)
 
     with closing(in_parallel(work, longest_first(jobs), workers)) as outcomes:
         for index, outcome in outcomes:

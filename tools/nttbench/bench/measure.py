@@ -9,7 +9,7 @@ from nttbench.bench.check import check_output
 from nttbench.bench.counts import count_calls, spread
 from nttbench.bench.faults import check_run
 from nttbench.cache import Cache
-from nttbench.catalog.cores import MAX_CYCLES
+from nttbench.catalog.cores import MAX_CYCLES, Core
 from nttbench.codegen.sources import indexes_tables_by_data
 from nttbench.files import code_digest, digest
 from nttbench.image.block import read_output, read_reply
@@ -22,6 +22,7 @@ from nttbench.toolchain.accel_rtl import describe_unit
 from nttbench.toolchain.compiler import find_compiler
 
 Status = Callable[[str], None]
+Backends = Callable[[Core], Backend]
 PREPARING = "preparing the simulator"
 
 _RUNS = Cache("runs", Run)
@@ -31,12 +32,12 @@ _LIMIT_SHARE_WITH_DMA = 40  # Such a call is short, and large hardware is slow t
 _LIMIT_PER_INSTRUCTION = 200  # Where Spike has counted them.
 
 
-def measure(job: Job, status: Status = lambda _: None) -> Measurement:
+def measure(job: Job, status: Status = lambda _: None, backends: Backends = backend_for) -> Measurement:
     """Raises Refusal rather than return a figure that it could not check."""
     status("compiling")
     image = build_image(job)
     status(PREPARING)
-    backend = backend_for(job.core)
+    backend = backends(job.core)
     checker = edge_checker(job.core) or backend
     contract = job.op.contract
     inputs = {TIMED_INPUT: random_input(job.kernel.scheme, contract)}

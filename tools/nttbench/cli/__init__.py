@@ -14,11 +14,13 @@ from nttbench.cli import commands
 from nttbench.cli.console import say
 from nttbench.errors import NttbenchError
 
+_SWITCH_SECONDS = 0.0003  # A job that only starts programs must not queue behind one that generates code.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # The default of 700 takes a large part of a short run.
 
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, signal.default_int_handler)

@@ -1,5 +1,6 @@
 """The header and the twiddle tables that a kernel's manifest asks for."""
 
+import functools
 import textwrap
 
 from nttbench.catalog.kernels import Kernel, Table
@@ -36,6 +37,7 @@ def _header(kernel: Kernel) -> str:
     return "\n".join(lines) + "\n"
 
 
+@functools.lru_cache(maxsize=16)
 def _definition(table: Table, ring: Ring) -> str:
     values = (formula.residue(table.value, ring, k=k, w=table.element.bits) for k in range(table.length))
     entries = ", ".join(str(v - ring.q if table.centred and v > ring.q // 2 else v) for v in values)

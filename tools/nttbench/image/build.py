@@ -135,9 +135,10 @@ def _footprint(elf: Elf, listing: Listing, reach: flow.Reach) -> Footprint:
 
 
 def _check_instructions(job: Job, image: Image, listing: Listing, reach: flow.Reach) -> None:
+    isa = job.isa
     for instruction in listing.values():
         reachable = instruction.address in (reach.addresses if reach.all_code_found else image.code)
-        if reachable and (extension := missing_extension(instruction, job.isa)):
+        if reachable and (extension := missing_extension(instruction, isa)):
             raise Refusal(
                 "foreign-instruction",
                 f"`{' '.join(instruction.text.split())}` at {image.locate(instruction.address)} needs the "
