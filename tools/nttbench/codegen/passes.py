@@ -20,7 +20,7 @@ _LOOP_BYTES = 32  # At most, for a loop's set-up, step and branch.
 _LOOP_STEP = (Line("addi"), Line("bne"))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Transform:
     """`mirrored` means that coefficient j stands at position rev(j), and so the transform is in natural order."""
 

@@ -13,6 +13,7 @@ from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 
 _SMALL_DEPTHS = (1, 2, 3)
+_shared_pass = functools.lru_cache(maxsize=128)(Pass)
 
 
 class Plan(NamedTuple):
@@ -67,7 +68,7 @@ class _Search:
         self._transform, self._arithmetic, self._depths, self._room = transform, transform.arithmetic, depths, code_room
         self._layers = transform.contract.ring.layers
         self.found_safe, self.obstacle = False, ""
-        self._pass = functools.cache(functools.partial(Pass, transform))
+        self._pass = functools.cache(functools.partial(_shared_pass, transform))
         self._finish = functools.cache(self._ways_to_finish)
 
     def next_depths(self, left: int) -> list[int]:

@@ -24,7 +24,7 @@ def command(
     out: Annotated[Path | None, typer.Option(callback=writable, metavar="FILE.json", help="Save the results.")] = None,
     workers: Annotated[
         int | None,
-        typer.Option("--jobs", "-j", min=1, metavar="N", help="Jobs at once here; all processors by default."),
+        typer.Option("--jobs", "-j", min=1, metavar="N", help="Jobs at once here; the processors plus one by default."),
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://HOST:8786.")
@@ -43,7 +43,7 @@ def command(
 
     outcomes: dict[int, batch.Outcome] = {}
     try:
-        _run(jobs, settings, workers or batch.processors(), scheduler, outcomes)
+        _run(jobs, settings, workers or batch.processors() + 1, scheduler, outcomes)
     except BaseException:
         if outcomes:
             _report_stopped(batch.collect(outcomes, settings), len(jobs), out)

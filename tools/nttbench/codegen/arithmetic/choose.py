@@ -1,6 +1,7 @@
 """Which arithmetic suits a modulus and a machine."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 
 from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.arithmetic.bit_serial import BitSerial
@@ -17,14 +18,7 @@ def candidates(ring: Ring, machine: Machine, table_room: int) -> Iterator[Arithm
     """The fastest first. Tables other than twiddles may take `table_room` bytes."""
     q, xlen = ring.q, machine.xlen
     if machine.multiplies:
-        if ShortFractions.suits(q):
-            yield ShortFractions(ring, machine)
-        if xlen == 64 and LongFractions.suits(q):
-            yield LongFractions(ring, machine)
-        if SignedMontgomery.suits(q, xlen):
-            yield SignedMontgomery(ring, machine)
-        if 2 * q < 1 << xlen:
-            yield ReducedMontgomery(ring, machine)
+        yield from _with_multiplier(ring, machine)
     else:
         if (logarithms := Logarithms(ring, machine, table_room)).fits:
             yield logarithms
@@ -34,3 +28,16 @@ def candidates(ring: Ring, machine: Machine, table_room: int) -> Iterator[Arithm
             yield BitSerial(ring, machine)
     if xlen == 32:
         yield DoubleWord(ring, machine)
+
+
+@functools.lru_cache(maxsize=32)
+def _with_multiplier(ring: Ring, machine: Machine) -> list[Arithmetic]:
+    """The same objects each time, so that `compact` and `fast` share the passes that either has planned."""
+    q, xlen = ring.q, machine.xlen
+    suits: dict[Callable[[Ring, Machine], Arithmetic], bool] = {
+        ShortFractions: ShortFractions.suits(q),
+        LongFractions: xlen == 64 and LongFractions.suits(q),
+        SignedMontgomery: SignedMontgomery.suits(q, xlen),
+        ReducedMontgomery: 2 * q < 1 << xlen,
+    }
+    return [kind(ring, machine) for kind, suitable in suits.items() if suitable]
