@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from nttbench.files import BUILD_DIR_VARIABLE, shipped
 from nttbench.report.terminal import columns
 
 Row = tuple[str, str, str, str]
+TURNS = 5
 CORE = "--core=picorv32-im"
 
 
@@ -38,15 +40,18 @@ def bench(*arguments: str) -> Cost:
     return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def edit_turn(folder: Path) -> Cost:
-    """A kernel of the user's own, changed in its code, beside the cached built-in ones."""
+def median(costs: Iterable[Cost]) -> Cost:
+    return sorted(costs, key=lambda cost: cost.seconds)[TURNS // 2]
+
+
+def edit_turns(folder: Path) -> Iterator[Cost]:
+    """A kernel of the user's own, changed in its code each time, beside the cached built-in ones."""
     source = Path(shutil.copytree(shipped("firmware", "kernels", "ml-kem"), folder / "mine"), "ntt.c")
     manifest = source.with_name("kernel.toml")
     manifest.write_text(manifest.read_text().replace('edges = "basic"', ""))
-    arguments = (CORE, f"--source={source.parent}", "--name=mine", "--op=ntt")
-    bench(*arguments)
-    source.write_text(source.read_text().replace("unsigned node = 1;", 'unsigned node = 1; __asm__("nop");'))
-    return bench(*arguments)
+    for _ in range(TURNS):
+        source.write_text(source.read_text().replace("unsigned node = 1;", 'unsigned node = 1; __asm__("nop");'))
+        yield bench(CORE, f"--source={source.parent}", "--name=mine", "--op=ntt")
 
 
 def main() -> None:
@@ -55,8 +60,8 @@ def main() -> None:
         rows = [
             bench(CORE, "--ring=8,17", "--kernel=*/ref").row("building the picorv32-im simulator"),
             bench(CORE).row("the picorv32-im table"),
-            bench(CORE).row("the same from the cache"),
-            edit_turn(Path(folder)).row("edit and measure an ML-KEM kernel"),
+            median(bench(CORE) for _ in range(TURNS)).row("the same from the cache"),
+            median(edit_turns(Path(folder))).row("edit and measure an ML-KEM kernel"),
             bench("--core=spike-rv32im").row("the spike-rv32im table"),
             *(
                 bench(CORE, f"--ring={n},786433", "--kernel=*/ref", "--op=ntt").row(f"the generic kernel, n = {n}")
