@@ -16,6 +16,7 @@ from nttbench.report.terminal import columns
 Row = tuple[str, str, str, str]
 TURNS = 5
 CORE = "--core=picorv32-im"
+REFERENCE = "--kernel=*/ref"
 
 
 @dataclass(frozen=True)
@@ -54,21 +55,29 @@ def edit_turns(folder: Path) -> Iterator[Cost]:
         yield bench(CORE, f"--source={source.parent}", "--name=mine", "--op=ntt")
 
 
+def first_tables(folder: Path, name: str, *kernels: str) -> Iterator[Row]:
+    """With the simulator built, and no image or run."""
+    for made in ("images", "cache/runs"):
+        shutil.rmtree(folder / made)
+    yield bench("--core=spike-rv32im", *kernels).row(f"{name} on spike-rv32im")
+    yield bench(CORE, *kernels).row(f"{name} on picorv32-im")
+    yield median(bench(CORE, *kernels) for _ in range(TURNS)).row("  again, from the cache")
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ[BUILD_DIR_VARIABLE] = folder
+    with tempfile.TemporaryDirectory() as name:
+        os.environ[BUILD_DIR_VARIABLE], folder = name, Path(name)
         rows = [
-            bench(CORE, "--ring=8,17", "--kernel=*/ref").row("building the picorv32-im simulator"),
-            bench(CORE).row("the picorv32-im table"),
-            median(bench(CORE) for _ in range(TURNS)).row("the same from the cache"),
-            median(edit_turns(Path(folder))).row("edit and measure an ML-KEM kernel"),
-            bench("--core=spike-rv32im").row("the spike-rv32im table"),
+            bench(CORE, "--ring=8,17", REFERENCE).row("building the picorv32-im simulator"),
+            *first_tables(folder, "the 20 reference jobs", REFERENCE),
+            *first_tables(folder, "all 60 jobs"),
+            median(edit_turns(folder)).row("edit and measure an ML-KEM kernel"),
             *(
-                bench(CORE, f"--ring={n},786433", "--kernel=*/ref", "--op=ntt").row(f"the generic kernel, n = {n}")
+                bench(CORE, f"--ring={n},786433", REFERENCE, "--op=ntt").row(f"the generic kernel, n = {n}")
                 for n in (2048, 32768)
             ),
         ]
-        print(columns(("task", "seconds", "CPU seconds", "peak MB"), rows))
+    print(columns(("task", "seconds", "CPU seconds", "peak MB"), rows))
 
 
 if __name__ == "__main__":

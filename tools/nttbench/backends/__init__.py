@@ -1,1 +1,1 @@
-"""Runs an image: on Verilated RTL, on Spike, or on a Chipyard simulator."""
+"""Runs an image: on Verilated RTL, on Spike, on a Chipyard simulator, or on a board."""

@@ -1,5 +1,6 @@
 """Tuned kernels: what `generator = "compact"` and `generator = "fast"` in a manifest stand for."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -99,6 +100,7 @@ def _contract(op: Op) -> Contract:
     return replace(op.contract, output=bounds.meet(output_range(op.contract), op.contract.element.range))
 
 
+@functools.lru_cache(maxsize=128)
 def _faults(arithmetic: Arithmetic, op: Op) -> list[str]:
     """What the op's contract asks that this arithmetic cannot do without overflow."""
     contract, q = _contract(op), arithmetic.q
