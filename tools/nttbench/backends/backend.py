@@ -2,7 +2,9 @@
 
 from typing import Protocol
 
+from nttbench.catalog.cores import Core
 from nttbench.records import Image, Job, Request, Run
+from nttbench.toolchain.rtl import describe_rtl
 
 
 class Backend(Protocol):
@@ -25,3 +27,19 @@ class Backend(Protocol):
         """Its fields of a result's `setup`."""
 
     def run(self, job: Job, image: Image, request: Request) -> Run: ...
+
+
+def soc_setup(core: Core) -> dict[str, object]:
+    """The fields of a result's `setup` for a core in our SoC, simulated or on a board."""
+    spec = core.spec
+    return {
+        "rtl": describe_rtl(core),
+        "parameters": spec.parameters | spec.defines,
+        "memory": spec.memory,
+        "wait_states": spec.wait_states,
+    }
+
+
+def driver_cycles(core: Core, image: Image) -> int:
+    """More than the driver can take there. Its longest loops have about two instructions a byte of the image."""
+    return (1_000_000 + 100 * len(image.ram)) * (1 + core.spec.wait_states)

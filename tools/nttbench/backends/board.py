@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from nttbench.backends.backend import driver_cycles, soc_setup
 from nttbench.backends.loader import Answer, Loader, Op, Status, connect
 from nttbench.backends.verilate import verilator_version
 from nttbench.backends.virtual_board import VIRTUAL_PORT, build_virtual_board, switched_on
@@ -17,7 +18,6 @@ from nttbench.fpga.design import identity
 from nttbench.image.block import Platform, filled_block, read_reply
 from nttbench.image.elf import read_elf
 from nttbench.records import Image, Job, Request, Run, Span, Stop
-from nttbench.toolchain.rtl import describe_rtl
 
 _turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 _unanswered: dict[tuple[str, int], Refusal] = {}
@@ -38,12 +38,7 @@ class SerialBoard:
 
     @property
     def setup(self) -> dict[str, object]:
-        spec = self._core.spec
-        return {
-            "rtl": describe_rtl(self._core),
-            "parameters": spec.parameters | spec.defines,
-            "memory": spec.memory,
-            "wait_states": spec.wait_states,
+        return soc_setup(self._core) | {
             "simulator": verilator_version() if self._simulated else None,
             "board": "virtual " * self._simulated + self._board.name,
             "clock_mhz": self._board.clock_mhz,
@@ -59,7 +54,7 @@ class SerialBoard:
         block = filled_block(job, image, request, Platform(spec.monitor_address, spec.uncached_offset))
         memory[image.block.start - image.ram.start : image.block.end - image.ram.start] = block
         # The watchdog also covers the driver. It stops short of the wrap that would falsify the counters.
-        driver = (1_000_000 + 100 * len(image.ram)) * (1 + spec.wait_states)
+        driver = driver_cycles(self._core, image)
         limit = min(request.calls * request.max_cycles + driver, MAX_CYCLES)
         with self._loader() as loader:
             run = _Visit(loader, image, bytes(memory)).run(limit)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from nttbench.backends.backend import driver_cycles, soc_setup
 from nttbench.backends.verilate import WaveFormat, build_simulator, verilator_version
 from nttbench.catalog.accels import SOCKET_ADDRESS, SOCKET_BYTES
 from nttbench.catalog.cores import Core
@@ -19,7 +20,7 @@ from nttbench.image.listing import Listing
 from nttbench.records import Count, Image, Job, Request, Run, Stop
 from nttbench.toolchain.accel_rtl import equipped_design
 from nttbench.toolchain.process import excerpt, run
-from nttbench.toolchain.rtl import data_files, describe_rtl
+from nttbench.toolchain.rtl import data_files
 
 Rows = list[list[int]]
 
@@ -68,12 +69,7 @@ class Verilator:
 
     @functools.cached_property
     def setup(self) -> dict[str, object]:
-        spec = self._core.spec
-        return {
-            "rtl": describe_rtl(self._core),
-            "parameters": spec.parameters | spec.defines,
-            "memory": spec.memory,
-            "wait_states": spec.wait_states,
+        return soc_setup(self._core) | {
             "simulator": verilator_version(),
         }
 
@@ -121,8 +117,7 @@ class Verilator:
     def _lines(self, job: Job, image: Image, request: Request) -> list[str]:
         spec, markers = self._core.spec, image.markers
         block = filled_block(job, image, request, Platform(spec.monitor_address, spec.uncached_offset))
-        # The driver's longest loops take about two instructions a byte of the image.
-        driver_limit = (1_000_000 + 100 * len(image.ram)) * (1 + spec.wait_states)
+        driver_limit = driver_cycles(self._core, image)
         return [
             f"ram {image.ram.start} {image.ram.end}",
             f"code {image.stack.end} {image.code.end}",
