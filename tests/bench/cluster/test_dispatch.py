@@ -276,7 +276,7 @@ def test_a_core_of_the_users_travels(cluster, home):
     results, said = on_both(cluster, home, "--core", "core", *CHEAP[2:], "--kernel", "*/ref", "-O2", "-Os")
     assert [m["core"] for m in results["measurements"]] == ["mine", "mine"]
     assert "this machine" not in said
-    assert len(list((cluster.folder / "steady" / "simulators").iterdir())) == 1
+    assert len(list((cluster.folder / "steady" / "simulators").glob("*/simulator"))) == 1
 
 
 @pytest.mark.slow
