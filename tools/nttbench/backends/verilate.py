@@ -12,8 +12,8 @@ from nttbench.cache import build_once
 from nttbench.catalog.cores import Core
 from nttbench.errors import Refusal
 from nttbench.files import code_digest, digest, program_stamp, shipped
+from nttbench.fpga.design import soc_design
 from nttbench.toolchain import needs
-from nttbench.toolchain.accel_rtl import equipped_design
 from nttbench.toolchain.needs import Need
 from nttbench.toolchain.process import excerpt, run
 from nttbench.toolchain.rtl import Design, core_needs
@@ -38,8 +38,8 @@ def rtl_needs(core: Core) -> list[Need]:
 
 def simulated_soc(core: Core) -> Design:
     """The core inside our SoC, under the top level that the harness drives."""
-    soc = [*sorted(shipped("cores", "soc").glob("*.v")), shipped("sim", "sim_top.v")]
-    return equipped_design(core).under("sim_top", soc, WAIT_STATES=core.spec.wait_states)
+    soc = soc_design(core)
+    return soc.under("sim_top", [shipped("sim", "sim_top.v")], **soc.parameters)
 
 
 def build_simulator(core: Core, waves: WaveFormat | None = None) -> Path:
