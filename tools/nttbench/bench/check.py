@@ -57,7 +57,7 @@ def _diagnose(job: Job, values: Coefficients, output: Coefficients, expected: Co
         )
     call = f"{job.op.symbol}({', '.join(map(str, job.op.args))})"
     return (
-        f"it was called as {call} on {contract.element.name} in {contract.input}\n"
+        f"it was called as {call} on {contract.element} in {contract.input}\n"
         "  other arguments, or another type, range, order or scale, go into kernel.toml (docs/kernels.md)"
     )
 

@@ -138,7 +138,7 @@ def _stray_write(job: Job, image: Image, address: int, pc: int | None, who: str 
     elif address >= array.start - GUARD_BYTES and address - array.end < _STACK_REACH:
         side = "past the end" if address >= array.end else "before the start"
         target = f"{side} of the array, to {name}[{(address - array.start) // size}]"
-        hint = f"\n  it holds {len(array) // size} {element.name}; for another type, set `element` in kernel.toml"
+        hint = f"\n  it holds {len(array) // size} {element}; for another type, set `element` in kernel.toml"
     else:
         target = f"outside its arrays, stack and variables, to {image.locate(address)}"
     return Refusal("stray-write", f"{who} wrote {target}{',' * bool(where)}{where}{hint}")

@@ -146,7 +146,7 @@ def _stack_bytes(image: Image, run: Run) -> int:
 def _terms(contract: Contract) -> dict[str, str | int]:
     """What the output was checked against, since a manifest can declare less than its scheme asks."""
     return {
-        "element": contract.element.name,
+        "element": str(contract.element),
         "input": str(contract.input),
         "output": str(contract.output or "any"),
         "input_order": contract.input_order,

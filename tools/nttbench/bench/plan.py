@@ -16,7 +16,7 @@ from nttbench.catalog.flags import anchored_flags
 from nttbench.catalog.kernel_manifest import SYMBOL, KernelSection
 from nttbench.catalog.kernels import MANIFEST, Kernel, builtin_kernels, load_manifest, resolve
 from nttbench.catalog.manifest import parse
-from nttbench.catalog.schemes import RING_ID, Scheme, builtin_schemes, find_scheme
+from nttbench.catalog.schemes import RING_ID, RNS_ID, Scheme, builtin_schemes, find_scheme
 from nttbench.codegen.sources import why_not_generated
 from nttbench.errors import UsageError, unknown_name
 from nttbench.isa import Isa
@@ -42,10 +42,18 @@ def plan(selection: Selection, beside_builtins: bool = True) -> Plan:
     schemes = schemes or [find_scheme(kernel.scheme) for kernel in own]
     accels = select_accels(selection.accel)
     unasked = ["*"] if beside_builtins else [] if own else [f"*/{KERNEL_NAME}" if accels else "*"]
+    if not schemes and not selection.kernel and all(accel.spec.schemes for accel in accels):
+        schemes = [*map(find_scheme, dict.fromkeys(name for accel in accels for name in accel.spec.schemes))]
     builtin, served = _builtin(selection.kernel or unasked, schemes, bool(accels))
     skipped: list[str] = []
-    entries = _entries(_distinct([*builtin, *own]), own, accels, [*accel_kernels(accels, served, skipped)])
-    ops = _ops(selection, [kernel for kernel, _ in entries], own) if entries else []
+    drivers = [*accel_kernels(accels, served, skipped)]
+    entries = _entries(_distinct([*builtin, *own]), own, accels, drivers)
+    ops = _ops(selection, [kernel for kernel, _ in entries], own, [kernel for kernel, _ in drivers]) if entries else []
+    skipped += [
+        f"{accel.name} has no {' or '.join(ops)}, only {' and '.join(driver.ops)}"
+        for driver, accel in drivers
+        if driver.ops.keys().isdisjoint(ops)
+    ]
 
     jobs, has_own = [], False
     for core, option, (kernel, accel) in itertools.product(cores, options, entries):
@@ -117,7 +125,7 @@ def _builtin(patterns: Sequence[str], schemes: list[Scheme], with_accel: bool) -
         scheme_part, _, impl_part = pattern.partition("/")
         if schemes:
             pool = schemes
-        elif RING_ID.fullmatch(scheme_part):
+        elif RING_ID.fullmatch(scheme_part) or RNS_ID.fullmatch(scheme_part):
             pool = [find_scheme(scheme_part)]
         else:
             pool = [scheme for scheme in named if scheme.default or scheme_part != "*"]
@@ -125,6 +133,8 @@ def _builtin(patterns: Sequence[str], schemes: list[Scheme], with_accel: bool) -
         found = [kernel for kernel in builtin_kernels(pool) if fnmatch.fnmatchcase(kernel.name, impl_part or "*")]
         if pool and with_accel and fnmatch.fnmatchcase(KERNEL_NAME, impl_part or "*"):
             served |= {scheme.id: scheme for scheme in pool}
+        elif pool and not builtin_kernels(pool):
+            raise UsageError(f"no built-in software serves {pool[0].id}; give --accel parentt, or your own --source")
         elif pool and impl_part == KERNEL_NAME:
             raise UsageError(f"{pattern} needs hardware, as in --accel parametric:pe=8; see `nttbench list accels`")
         elif not found:
@@ -209,12 +219,14 @@ def _distinct(kernels: list[Kernel]) -> list[Kernel]:
     return distinct
 
 
-def _ops(selection: Selection, kernels: list[Kernel], own: list[Kernel]) -> list[str]:
-    """A user's kernel decides the ops, and the built-in ones stand beside it."""
+def _ops(selection: Selection, kernels: list[Kernel], own: list[Kernel], drivers: list[Kernel]) -> list[str]:
+    """A user's kernel decides the ops, and the built-in ones stand beside it. So do designs that have no transform."""
     offered = list(dict.fromkeys(name for kernel in own or kernels for name in kernel.ops))
     for name in selection.op:
         if name not in offered:
             raise unknown_name("op", name, offered)
+    if not own and drivers and all(driver.ops.keys().isdisjoint(DEFAULT_OPS) for driver in drivers):
+        offered = list(dict.fromkeys(next(iter(driver.ops)) for driver in drivers))
     return list(dict.fromkeys(selection.op)) or [name for name in DEFAULT_OPS if name in offered] or offered
 
 

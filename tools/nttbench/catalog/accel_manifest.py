@@ -27,22 +27,26 @@ class LimitSection(Section):
 
 
 class RomSection(Section):
-    """A generated ROM: `parts` runs of `rows` rows, each of `lanes` residues."""
+    """A generated ROM: `parts` runs of `rows` rows, each of `lanes` residues. If `split`, each part is its own."""
 
     value: Formula
     rows: Formula
     parts: Formula = 1
     lanes: Formula = 1
+    split: bool = False
 
 
 class AccelSection(Section):
     name: Annotated[str, Field(pattern=r"^[\w.+-]+$")] | None = None
     description: str = ""
     port: Port = "dma"
-    sources: Annotated[list[RelativePath], Field(min_length=1)]
+    bases: list[str] = Field(default_factory=list)
+    sources: list[RelativePath] = Field(default_factory=list)
     include: list[RelativePath] = Field(default_factory=list)
     arith: bool = False
     ops: Annotated[list[Identifier], Field(min_length=1)] | None = None
+    schemes: list[str] = Field(default_factory=list)
+    rns: bool = False
     options: dict[Identifier, OptionSection] = Field(default_factory=dict)
     limits: list[LimitSection] = Field(default_factory=list)
     names: dict[Identifier, Formula] = Field(default_factory=dict)

@@ -10,12 +10,12 @@ from nttbench.catalog import kernels
 from nttbench.catalog.accel_manifest import AccelSection, OptionSection, RomSection
 from nttbench.catalog.kernel_manifest import KernelSection
 from nttbench.catalog.kernels import Kernel
-from nttbench.catalog.manifest import find_rtl, inside, parse, read_toml
-from nttbench.catalog.schemes import Scheme, Terms
+from nttbench.catalog.manifest import Toml, find_rtl, inside, overlay, parse, read_toml
+from nttbench.catalog.schemes import Scheme, Terms, find_scheme
 from nttbench.errors import UsageError, unknown_name
 from nttbench.files import shipped
 from nttbench.ring import formula
-from nttbench.ring.contract import Element
+from nttbench.ring.contract import LIMB_BITS, Element
 from nttbench.ring.ring import MAX_N, Ring
 
 MANIFEST = "accel.toml"
@@ -24,6 +24,7 @@ SOCKET_ADDRESS = 0xC000_0000  # As in cores/accel/socket/.
 SOCKET_BYTES = 32
 MAX_ROM_ENTRIES = 16 * MAX_N
 
+_BASE = "base.toml"
 _DRIVER_OPS = ["ntt", "intt"]
 _TAKEN_NAMES = re.compile("n|q|psi|logn|layers|bits|i?ntt_scale|k|w|part|lane|rev|max")
 
@@ -34,11 +35,12 @@ class Unsuited(UsageError):
 
 @dataclass(frozen=True)
 class Accel:
-    """A design with a value for each of its options."""
+    """A design with a value for each of its options. `spec` has the keys of its `bases` too, which are folders."""
 
     manifest: Path
     spec: AccelSection
     options: dict[str, int]
+    bases: tuple[Path, ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -59,6 +61,7 @@ class Rom:
     rows: tuple[int, ...]
     lanes: int
     value: str
+    split: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,7 @@ class Unit:
     names: dict[str, int]
     parameters: dict[str, int]
     roms: tuple[Rom, ...]
+    primes: tuple[int, ...] = ()
 
 
 @functools.cache
@@ -103,20 +107,20 @@ def fit(accel: Accel, scheme: Scheme) -> Unit:
     """Raises Unsuited, with the reason, if the design cannot serve the scheme's ring."""
     spec, ring = accel.spec, scheme.ring
     with inside(accel.manifest):
-        names = _names(accel, scheme)
-        reason = _unsuited(accel, ring, names)
+        reason = _wrong_modulus(spec, scheme) or _unsuited(accel, ring, names := _names(accel, scheme))
     if reason:
         raise Unsuited(f"{accel.name} cannot serve {scheme.id}: {reason}")
     with inside(accel.manifest):
         parameters = {name: _integer(value, ring, names) for name, value in spec.parameters.items()}
         roms = tuple(_rom(name, section, ring, names) for name, section in spec.tables.items())
-    return Unit(accel, scheme.id, ring, scheme.element, names, parameters, roms)
+    return Unit(accel, scheme.id, ring, scheme.element, names, parameters, roms, scheme.primes * spec.rns)
 
 
 def accel_kernel(accel: Accel, scheme: Scheme) -> Kernel:
-    """SCHEME/accel: the kernel.toml beside the design's manifest, or else the socket's driver."""
-    path, ops = accel.folder / kernels.MANIFEST, accel.spec.ops
-    if not path.is_file():
+    """SCHEME/accel: the kernel.toml of the design or of a base, or else the socket's driver."""
+    paths = (folder / kernels.MANIFEST for folder in (accel.folder, *reversed(accel.bases)))
+    path, ops = next(filter(Path.is_file, paths), None), accel.spec.ops
+    if not path:
         if accel.spec.port == "pcpi":
             raise Unsuited(f"{accel.name} has no {kernels.MANIFEST}; write one, or give a kernel with --source")
         path, ops = shipped("cores", "accel", "socket", kernels.MANIFEST), ops or _DRIVER_OPS
@@ -154,7 +158,12 @@ def _users(name: str) -> Accel:
 def _load(path: Path) -> Accel:
     table = read_toml(path)
     with inside(path):
-        spec = parse(AccelSection, table)
+        bases = _bases(parse(AccelSection, table).bases)
+        spec = parse(AccelSection, functools.reduce(_extended, [*bases.values(), table]))
+        if not spec.sources and not any(any(base.glob("*.v")) for base in bases):
+            raise UsageError("sources: name the design's Verilog files")
+        for scheme in spec.schemes:
+            find_scheme(scheme)
         for name in (*spec.options, *spec.names):
             if _TAKEN_NAMES.fullmatch(name):
                 raise UsageError(f"'{name}' already has a meaning in formulas; choose another name")
@@ -162,7 +171,24 @@ def _load(path: Path) -> Accel:
         for folder in spec.include:
             if not (path.parent / folder).is_dir():
                 raise UsageError(f"no include folder {path.parent / folder}")
-        return Accel(path, spec, {name: _checked(name, o.default, o) for name, o in spec.options.items()})
+        options = {name: _checked(name, option.default, option) for name, option in spec.options.items()}
+        return Accel(path, spec, options, tuple(bases))
+
+
+def _bases(names: list[str]) -> dict[Path, Toml]:
+    """Each after those that it builds on."""
+    known = {path.parent.name: path for path in sorted(shipped("cores", "accel", "bases").glob(f"*/{_BASE}"))}
+    found: dict[Path, Toml] = {}
+    for name in names:
+        if name not in known:
+            raise unknown_name("base", name, known)
+        table = read_toml(known[name])
+        found |= _bases(table.get("bases", [])) | {known[name].parent: table}
+    return found
+
+
+def _extended(base: Toml, table: Toml) -> Toml:
+    return overlay(base, table) | {"limits": [*base.get("limits", ()), *table.get("limits", ())]}
 
 
 def _checked(name: str, value: int, option: OptionSection) -> int:
@@ -182,9 +208,17 @@ def _names(accel: Accel, scheme: Scheme) -> dict[str, int]:
         "intt_scale": scheme.contract("intt", ring, scheme.element, Terms()).scale,
         **accel.options,
     }
+    if accel.spec.rns:
+        names |= {"primes": len(scheme.primes), "moduli": sum(q << LIMB_BITS * k for k, q in enumerate(scheme.primes))}
     for name, value in accel.spec.names.items():
         names[name] = _integer(value, ring, names)
     return names
+
+
+def _wrong_modulus(spec: AccelSection, scheme: Scheme) -> str | None:
+    if spec.rns and not scheme.primes:
+        return "it needs the special primes of a scheme rns-N-PRIMES, such as rns-1024-2"
+    return "its q is not prime" if len(scheme.primes) > 1 and not spec.rns else None
 
 
 def _unsuited(accel: Accel, ring: Ring, names: dict[str, int]) -> str | None:
@@ -212,7 +246,7 @@ def _rom(name: str, section: RomSection, ring: Ring, names: dict[str, int]) -> R
             raise UsageError(f"it must have rows and lanes, and at most {MAX_ROM_ENTRIES} entries")
         value = formula.bind(section.value, names)
         formula.residue(value, ring, part=parts - 1, k=rows[-1] - 1, lane=lanes - 1)
-        return Rom(name, rows, lanes, value)
+        return Rom(name, rows, lanes, value, section.split)
 
 
 def _bound(value: Any, names: dict[str, int], is_formula: bool = False) -> Any:

@@ -15,7 +15,7 @@ from nttbench.errors import UsageError, unknown_name
 from nttbench.files import shipped
 from nttbench.isa import Isa
 from nttbench.ring import formula
-from nttbench.ring.contract import Contract, Element, Kind
+from nttbench.ring.contract import Contract, Element, Kind, Limbs
 from nttbench.ring.inputs import Edges
 from nttbench.ring.ring import MAX_N, Ring
 
@@ -78,10 +78,10 @@ class Kernel:
 
 
 def builtin_kernels(schemes: Iterable[Scheme]) -> list[Kernel]:
-    """Every built-in kernel of these schemes, scheme by scheme, the reference first."""
+    """Every built-in kernel of these schemes, scheme by scheme, the reference first. None takes limbs."""
     manifests = {path: read_toml(path) for path in sorted(shipped("firmware", "kernels").glob(f"*/{MANIFEST}"))}
     kernels = []
-    for scheme in schemes:
+    for scheme in (scheme for scheme in schemes if not isinstance(scheme.element, Limbs)):
         found = [load_kernel(path, table, scheme) for path, table in manifests.items() if serves(table, scheme)]
         kernels += sorted(found, key=lambda kernel: (kernel.name != "ref", kernel.name))
     return kernels
@@ -199,7 +199,7 @@ def _argument(arg: Formula, ring: Ring) -> str | int:
 
 def _table(name: str, section: TableSection, ring: Ring, default: Element) -> Table:
     with inside(f"table {name}"):
-        element = Element(section.element) if section.element else default
+        element = Element(section.element or default.name)
         length = formula.integer(section.length, ring)
         if not 1 <= length <= 4 * MAX_N:
             raise UsageError(f"the length must be from 1 to {4 * MAX_N}, not {length}")

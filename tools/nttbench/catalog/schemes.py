@@ -3,15 +3,18 @@
 import functools
 import re
 from dataclasses import dataclass
+from typing import get_args
 
 from nttbench.catalog.manifest import Formula, Section, inside, parse, read_toml
 from nttbench.errors import UsageError, unknown_name
 from nttbench.files import shipped
 from nttbench.ring import formula
-from nttbench.ring.contract import Contract, Element, ElementName, Kind, Order
+from nttbench.ring.contract import Contract, Element, ElementName, Kind, Limbs, Order
+from nttbench.ring.primes import residue_ring
 from nttbench.ring.ring import Ring, make_ring
 
 RING_ID = re.compile(r"ring-(?P<n>\d{1,40})-(?P<q>\d{1,40})(?:-(?P<psi>\d{1,40}))?(?:-(?P<layers>\d\d?)layers)?")
+RNS_ID = re.compile(r"rns-(?P<n>\d{1,40})-(?P<count>\d{1,40})")
 
 
 class RingSection(Section):
@@ -46,7 +49,7 @@ class SchemeSection(Section):
 
 @dataclass(frozen=True)
 class Scheme:
-    """`default` says whether its kernels run when none is named."""
+    """`default` says whether its kernels run when none is named. An rns scheme's q is the product of `primes`."""
 
     id: str
     description: str
@@ -54,6 +57,7 @@ class Scheme:
     element: Element
     default: bool
     terms: dict[Kind, Terms]
+    primes: tuple[int, ...] = ()
 
     def contract(self, kind: Kind, ring: Ring, element: Element, own: Terms) -> Contract:
         """The scheme's contract for this kind of op, changed by what a kernel declares."""
@@ -86,11 +90,13 @@ def builtin_schemes() -> dict[str, Scheme]:
 
 
 def find_scheme(name: str) -> Scheme:
-    """A named scheme, or any ring as `ring-N-Q`, with `-PSI` and `-Klayers` if it has them."""
+    """A named scheme; any ring as `ring-N-Q`, with `-PSI` and `-Klayers` if it has them; or `rns-N-PRIMES`."""
+    if match := RNS_ID.fullmatch(name):
+        return _rns_scheme(int(match["n"]), int(match["count"]))
     if match := RING_ID.fullmatch(name):
         return ring_scheme(RingSection(**{key: int(value) for key, value in match.groupdict().items() if value}))
     if name not in builtin_schemes():
-        raise unknown_name("scheme", name, [*builtin_schemes(), "ring-N-Q"])
+        raise unknown_name("scheme", name, [*builtin_schemes(), "ring-N-Q", "rns-N-PRIMES"])
     return builtin_schemes()[name]
 
 
@@ -101,6 +107,13 @@ def ring_scheme(ring: RingSection) -> Scheme:
     name += f"-{ring.layers}layers" * (checked.degree > 1)
     element: ElementName = "uint32_t" if ring.q < 1 << 31 else "uint64_t"
     return _scheme(name, SchemeSection(description="a ring of your own", ring=ring, element=element, default=False))
+
+
+def _rns_scheme(n: int, count: int) -> Scheme:
+    ring, primes = residue_ring(n, count)
+    element = Limbs("uint64_t", count) if count > 1 else Element("uint64_t")
+    terms = dict.fromkeys(get_args(Kind), Terms(input="[0, q)"))
+    return Scheme(f"rns-{n}-{count}", "a product of special primes", ring, element, False, terms, primes)
 
 
 def _scheme(name: str, section: SchemeSection) -> Scheme:

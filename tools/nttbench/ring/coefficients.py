@@ -10,7 +10,7 @@ _COMMENT = re.compile(r"(?:#|//).*|/\*[\s\S]*?\*/")
 # What Python, NumPy and C write around a list: `a =`, `int16_t a[256] =`, `array(`, `np.int64(`, `dtype=int16`.
 _WRAPPING = re.compile(r"^[^=\n]*=(?=\s*(?:[\[({]|[\w.]*array\())|\b[\w.]{0,9}(?:array|int\d+)\(|, *dtype=\w+", re.M)
 _TOKEN = re.compile(r"[^\s,;\[\](){}\"']+|[,;\[\](){}]")
-_INTEGER = re.compile(r"([+-]?(?:0x[0-9a-f]{1,40}|[0-9]{1,40}))[ul]{0,3}", re.IGNORECASE)
+_INTEGER = re.compile(r"([+-]?(?:0x[0-9a-f]{1,80}|[0-9]{1,80}))[ul]{0,3}", re.IGNORECASE)
 # As Python and numpy.savetxt write them. 1.2E+18 may have been rounded, and 1.000 may be a thousand.
 _FLOAT = re.compile(r"[+-]?[0-9]{1,40}\.(?:0?|[0-9]{16,40}e[+-]?[0-9]{1,2})")
 _SEPARATORS = (",", ";")

@@ -12,6 +12,7 @@ Kind = Literal["ntt", "intt", "pointwise", "polymul"]
 Order = Literal["natural", "bit-reversed"]
 ElementName = Literal["int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"]
 Coefficients = tuple[int, ...]
+LIMB_BITS = 48
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,9 @@ class Element:
     """The C type of a coefficient."""
 
     name: ElementName
+
+    def __str__(self) -> str:
+        return self.name
 
     @property
     def signed(self) -> bool:
@@ -30,6 +34,7 @@ class Element:
 
     @property
     def size(self) -> int:
+        """In bytes."""
         return self.bits // 8
 
     @property
@@ -46,6 +51,33 @@ class Element:
     def _format(self, count: int) -> str:
         letter = {16: "h", 32: "i", 64: "q"}[self.bits]
         return f"<{count}{letter if self.signed else letter.upper()}"
+
+
+@dataclass(frozen=True)
+class Limbs(Element):
+    """A coefficient of `count` words that hold LIMB_BITS bits each, the lowest first."""
+
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.name}[{self.count}]"
+
+    @property
+    def size(self) -> int:
+        return self.count * super().size
+
+    @property
+    def range(self) -> Interval:
+        return Interval(0, (1 << LIMB_BITS * self.count) - 1)
+
+    def pack(self, values: Sequence[int]) -> bytes:
+        limbs = [(value >> LIMB_BITS * k) % (1 << LIMB_BITS) for value in values for k in range(self.count)]
+        return Element(self.name).pack(limbs)
+
+    def unpack(self, data: bytes) -> Coefficients:
+        limbs = Element(self.name).unpack(data)
+        starts = range(0, len(limbs), self.count)
+        return tuple(sum(limbs[start + k] << LIMB_BITS * k for k in range(self.count)) for start in starts)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The timed input, and the edge inputs that every figure is checked on. docs/method.md defines them."""
 
 import hashlib
-import struct
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
@@ -107,9 +106,11 @@ def _stripes(contract: Contract, width: int) -> Coefficients:
 
 
 def _words(scheme: str, contract: Contract, name: str) -> Coefficients:
-    count = contract.operands * contract.ring.n
-    stream = hashlib.shake_128(f"{scheme}/{contract.kind}/{name}".encode()).digest(8 * count)
-    return struct.unpack(f"<{count}Q", stream)
+    """One for each coefficient: of 64 bits, or as large as its limbs together."""
+    size = max(8, contract.element.size)
+    stream = hashlib.shake_128(f"{scheme}/{contract.kind}/{name}".encode())
+    data = stream.digest(size * contract.operands * contract.ring.n)
+    return tuple(int.from_bytes(data[start : start + size], "little") for start in range(0, len(data), size))
 
 
 def _into_range(value: int, contract: Contract) -> int:

@@ -4,7 +4,7 @@ import functools
 import operator
 from collections.abc import Callable, Sequence
 
-from flint import fmpz_mod_poly_ctx, nmod_poly
+from flint import fmpz_mod_poly_ctx, fmpz_poly
 
 from nttbench.ring.contract import Coefficients, Contract, Kind, Order
 from nttbench.ring.ring import Ring, bit_reversal
@@ -56,9 +56,9 @@ def _exact(ring: Ring, kind: Kind, cyclic: bool, operands: tuple[Coefficients, .
             return [value * weights[index // ring.degree] for index, value in enumerate(sums)]
         case "pointwise":
             a, b = ([o[k : k + ring.degree] for k in range(0, ring.n, ring.degree)] for o in operands)
-            return [c for x, y, root in zip(a, b, roots, strict=True) for c in _product(x, y, root, ring.q)]
+            return [c for x, y, root in zip(a, b, roots, strict=True) for c in _product(x, y, root)]
         case "polymul":
-            return _product(operands[0], operands[1], 1 if cyclic else -1, ring.q)
+            return _product(operands[0], operands[1], 1 if cyclic else -1)
 
 
 @functools.lru_cache(maxsize=8)
@@ -79,8 +79,7 @@ def _evaluate(ring: Ring, values: Coefficients, points: list[int]) -> list[int]:
     return result
 
 
-def _product(a: Coefficients, b: Coefficients, root: int, q: int) -> list[int]:
-    """a b mod X^len(a) - root."""
-    modulus = nmod_poly([-root % q, *[0] * (len(a) - 1), 1], q)
-    product = nmod_poly(list(a), q) * nmod_poly(list(b), q) % modulus
-    return [int(product[index]) for index in range(len(a))]
+def _product(a: Coefficients, b: Coefficients, root: int) -> list[int]:
+    """a b mod X^len(a) - root, over the integers."""
+    product = fmpz_poly(list(a)) * fmpz_poly(list(b))
+    return [int(product[index] + root * product[index + len(a)]) for index in range(len(a))]

@@ -56,10 +56,14 @@ def bit_reversal(bits: int) -> tuple[int, ...]:
     return tuple(bit_reverse(index, bits) for index in range(1 << bits))
 
 
-def make_ring(n: int, q: int, psi: int | None = None, layers: int | None = None) -> Ring:
-    """A checked ring. Without `psi` it takes the smallest root of the right order."""
+def check_size(n: int) -> None:
     if not MIN_N <= n <= MAX_N or n & (n - 1):
         raise UsageError(f"n must be a power of two from {MIN_N} to {MAX_N}, not {n}")
+
+
+def make_ring(n: int, q: int, psi: int | None = None, layers: int | None = None) -> Ring:
+    """A checked ring. Without `psi` it takes the smallest root of the right order."""
+    check_size(n)
     log_n = n.bit_length() - 1
     layers = log_n if layers is None else layers
     if not 1 <= layers <= log_n:

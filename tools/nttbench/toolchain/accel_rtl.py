@@ -9,7 +9,8 @@ from nttbench.catalog.accels import Unit
 from nttbench.catalog.cores import Core
 from nttbench.catalog.manifest import find_rtl
 from nttbench.files import code_digest, digest, shipped
-from nttbench.toolchain.roms import rom_module
+from nttbench.ring.contract import LIMB_BITS, Limbs
+from nttbench.toolchain.roms import rom_modules
 from nttbench.toolchain.rtl import RTL_SUFFIXES, Design, core_design, rtl_digest
 
 
@@ -33,9 +34,12 @@ def unit_design(unit: Unit, wait_states: int = 1) -> Design:
     """The design in its socket. The macros tell the SoC which socket to make, and with what parameters."""
     accel, spec, ring = unit.accel, unit.accel.spec, unit.ring
     arith, socket = shipped("cores", "accel", "arith"), shipped("cores", "accel", "socket")
-    sources = [*find_rtl(accel.folder, spec.sources), *_roms(unit)]
+    shared = (path for base in accel.bases for path in sorted(base.glob("*.v")))
+    sources = [*find_rtl(accel.folder, spec.sources), *shared, *_roms(unit)]
     sources += sorted([*arith.glob("*.v" if spec.arith else "mod_fold.v"), *socket.glob(f"{spec.port}_*.v")])
     shape = {"N": ring.n, "LAYERS": ring.layers, "WIDTH": ring.q.bit_length(), "Q": ring.q}
+    if isinstance(unit.element, Limbs):  # The socket moves limbs, and with Q = 0 it reduces none.
+        shape |= {"WIDTH": LIMB_BITS, "Q": 0}
     shape |= {"ELEMENT_BITS": unit.element.bits, "SIGNED": int(unit.element.signed), "WAIT_STATES": wait_states}
     shape = shape if spec.port == "dma" else {}
     defines: dict[str, int | str] = {
@@ -43,7 +47,7 @@ def unit_design(unit: Unit, wait_states: int = 1) -> Design:
         "ACCEL_PARAMETERS": _assignments(unit.parameters),
         "ACCEL_SOCKET_PARAMETERS": _assignments(shape),
     }
-    include = (*(accel.folder / path for path in spec.include), arith)
+    include = (*(accel.folder / path for path in spec.include), *accel.bases, arith)
     return Design(f"{spec.port}_socket", tuple(sources), include, defines, shape)
 
 
@@ -61,9 +65,9 @@ def _roms(unit: Unit) -> list[Path]:
 
     def write(folder: Path) -> list[Path]:
         for name, rom in zip(names, unit.roms, strict=True):
-            (folder / name).write_text(rom_module(rom, unit.ring))
+            (folder / name).write_text(rom_modules(rom, unit.ring, unit.primes))
         return []
 
-    recipe = digest(unit.roms, unit.ring, code_digest("toolchain/roms", "ring"))
+    recipe = digest(unit.roms, unit.ring, unit.primes, code_digest("toolchain/roms", "ring"))
     folder = build_once("roms/tables", recipe, write, names)
     return [folder / name for name in names]

@@ -1,7 +1,7 @@
-// The parametric NTT unit of Mert et al., section 3, on the socket of docs/accelerators.md.
+// Puts a design's ntt_engine on the socket of docs/accelerators.md. PE is that engine's own measure of width.
 //
-// The engine knows only the cyclic forward transform, F. One more multiplier, which every coefficient
-// passes on its way in and out, makes the others from it:
+// The engine knows only the cyclic forward transform, F, and leaves it in bit-reversed order. One more
+// multiplier, which every coefficient passes on its way in and out, makes the others from it:
 //
 //   forward  A[k] = F(a[j] psi^j)[k]
 //   inverse  a[j] = F(A[-k])[j] psi^-j / n
