@@ -40,16 +40,20 @@ def bare_core(core: Core) -> Bundle:
     return synthesisable(core.name, core_design(core))
 
 
-def core_area(core: Core, family: FamilyName, say: Say, seed: int = DEFAULT_SEED) -> Synthesis:
+def core_area(
+    core: Core, family: FamilyName, say: Say, seed: int = DEFAULT_SEED, device: str | None = None
+) -> Synthesis:
     about: dict[str, object] = {"rtl": describe_rtl(core), "parameters": core.spec.parameters | core.spec.defines}
     about |= {"core": core.name} | (_about(core.unit) if core.unit else {})
-    return area(core.label, bare_core(core), family, say, seed).model_copy(update=about)
+    return area(core.label, bare_core(core), family, say, seed, device).model_copy(update=about)
 
 
-def unit_area(unit: Unit, family: FamilyName, say: Say, seed: int = DEFAULT_SEED) -> Synthesis:
+def unit_area(
+    unit: Unit, family: FamilyName, say: Say, seed: int = DEFAULT_SEED, device: str | None = None
+) -> Synthesis:
     """Of an accelerator in its socket, with no core."""
     name = f"{unit.accel.name} of {unit.scheme}"
-    return area(name, synthesisable(name, unit_design(unit)), family, say, seed).model_copy(
+    return area(name, synthesisable(name, unit_design(unit)), family, say, seed, device).model_copy(
         update={"core": ""} | _about(unit)
     )
 
@@ -58,7 +62,9 @@ def _about(unit: Unit) -> dict[str, object]:
     return {"accel": unit.accel.name, "accel_rtl": describe_unit(unit), "scheme": unit.scheme}
 
 
-def area(name: str, sources: Bundle, family_name: FamilyName, say: Say, seed: int = DEFAULT_SEED) -> Synthesis:
+def area(
+    name: str, sources: Bundle, family_name: FamilyName, say: Say, seed: int = DEFAULT_SEED, device: str | None = None
+) -> Synthesis:
     """Of any design whose clock is i_clk. Its other ports are cut off after synthesis, as no package has
     pins for them all; so the clock rate is that of the paths from register to register."""
     family, top, title = FAMILIES[family_name], sources.top, f"{name} for {family_name}"
@@ -79,12 +85,13 @@ def area(name: str, sources: Bundle, family_name: FamilyName, say: Say, seed: in
     )
     if not (router := family.router):
         return counted
-    options = flow.device_options(router.device, router.package, seed)
+    device = device or router.device
+    options = flow.device_options(device, router.package, seed)
     placement = flow.place_and_route(title, netlist, router, options, say)
     if placement.lacking:
-        say(f"{title} does not fit the {router.device}: it needs {' and '.join(map(str, placement.lacking))}")
+        say(f"{title} does not fit the {device}: it needs {' and '.join(map(str, placement.lacking))}")
     placed = {
-        "device": router.device,
+        "device": device,
         "fmax_mhz": min((round(clock.reached_mhz, 2) for clock in placement.clocks), default=None),
         "fits": not placement.lacking,
         "estimate": bool(placement.lacking),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nttbench.errors import unknown_name
+from nttbench.errors import UsageError, unknown_name
 from nttbench.fpga import tools
 from nttbench.fpga.boards import FamilyName
 from nttbench.toolchain.needs import Need
@@ -11,7 +11,7 @@ from nttbench.toolchain.needs import Need
 
 @dataclass(frozen=True)
 class Router:
-    """nextpnr for a family, and the program that packs its output. Area is reported on `device`."""
+    """nextpnr for a family, and the program that packs its output. Area is reported on `device`, or one of `larger`."""
 
     nextpnr: Need
     packer: Need
@@ -20,6 +20,7 @@ class Router:
     suffix: str
     device: str
     package: str
+    larger: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,9 @@ FAMILIES: dict[FamilyName, Family] = {
         dsps={"MULT18X18D": 1},
         block_rams={"DP16KD": 1, "PDPW16KD": 1},
         block_ram_bytes=2048,
-        router=Router(tools.NEXTPNR_ECP5, tools.ECPPACK, "--lpf", "--textcfg", ".bit", "25k", "CABGA381"),
+        router=Router(
+            tools.NEXTPNR_ECP5, tools.ECPPACK, "--lpf", "--textcfg", ".bit", "25k", "CABGA381", ("45k", "85k")
+        ),
     ),
 }
 
@@ -83,3 +86,14 @@ def find_families(names: Sequence[str] | None) -> list[FamilyName]:
         if name not in FAMILIES:
             raise unknown_name("family", name, FAMILIES)
     return [name for name in FAMILIES if not names or name in names]
+
+
+def family_of(device: str, asked: Sequence[str] | None) -> FamilyName:
+    """`asked` are the families that were named beside the device."""
+    routers = {name: family.router for name, family in FAMILIES.items() if family.router}
+    homes = {each: name for name, router in routers.items() for each in (router.device, *router.larger)}
+    if device not in homes:
+        raise unknown_name("device", device, homes)
+    if asked and find_families(asked) != [homes[device]]:
+        raise UsageError(f"the {device} is of the family {homes[device]}; leave out --family")
+    return homes[device]

@@ -31,18 +31,17 @@ class SpecialPrime:
         return " ".join([*powers, "+ 1"]).removeprefix("+ ")
 
 
-def special_primes(n: int, bits: int, terms: int, segments: int) -> list[SpecialPrime]:
-    """The primes q = 2^bits - beta = 1 mod 2n, the largest first, where beta = 2^v +- ... - 1 has terms - 1 terms.
+def special_primes(n: int, bits: int = LIMB_BITS, terms: int = 4, top: int | None = None) -> list[SpecialPrime]:
+    """The primes 2^bits - 2^v +- ... + 1 of so many terms that are 1 mod 2n, the largest first. v is at most `top`.
 
-    v is below ceil((bits - 1) / (segments - 1)), so that one Barrett reduction can follow the shifts and adds
-    that fold an integer of so many segments, each of `bits` bits.
+    By default, three segments of `bits` bits fold into one product's width, for one Barrett reduction.
     """
     check_size(n)
-    if bits not in BITS or terms not in TERMS or segments < 2:
-        raise UsageError(
-            f"a search takes {BITS[0]} to {BITS[-1]} bits, {TERMS[0]} to {TERMS[-1]} terms, 2 segments or more"
-        )
-    exponents = range(math.ceil((bits - 1) / (segments - 1)) - 1, n.bit_length() - 1, -1)
+    top = bits // 2 - 2 if top is None else top
+    for name, value, valid in (("bits", bits, BITS), ("terms", terms, TERMS), ("top", top, range(1, bits))):
+        if value not in valid:
+            raise UsageError(f"{name} must be from {valid[0]} to {valid[-1]}, not {value}")
+    exponents = range(top, n.bit_length() - 1, -1)
     found: dict[int, SpecialPrime] = {}
     for first, *others in itertools.combinations(exponents, terms - 2):
         for signs in itertools.product((1, -1), repeat=len(others)):
@@ -55,10 +54,10 @@ def special_primes(n: int, bits: int, terms: int, segments: int) -> list[Special
 
 @functools.cache
 def residue_ring(n: int, count: int) -> tuple[Ring, tuple[int, ...]]:
-    """The ring modulo the `count` largest primes of four terms that suit three segments, and those primes."""
+    """The ring modulo the `count` largest special primes of the default search, and those primes."""
     if not 1 <= count <= MAX_PRIMES:
         raise UsageError(f"the number of primes must be from 1 to {MAX_PRIMES}, not {count}")
-    primes = tuple(prime.value for prime in special_primes(n, LIMB_BITS, terms=4, segments=3)[:count])
+    primes = tuple(prime.value for prime in special_primes(n)[:count])
     if len(primes) < count:
         raise UsageError(f"n = {n} has only {len(primes)} such primes; `nttbench primes --n {n}` lists them")
     q, rings = math.prod(primes), [make_ring(n, prime) for prime in primes]

@@ -10,7 +10,7 @@ from nttbench.cli.console import say
 from nttbench.cli.options import BuildDir, Texts, writable
 from nttbench.errors import UsageError
 from nttbench.fpga.area import area_needs, bare_core, core_area, unit_area
-from nttbench.fpga.families import find_families
+from nttbench.fpga.families import family_of, find_families
 from nttbench.fpga.flow import DEFAULT_SEED
 from nttbench.report.area import dsp_notes
 from nttbench.report.terminal import columns
@@ -25,12 +25,14 @@ def command(
     ] = None,
     scheme: Annotated[Texts, Option(metavar="ID", help="The scheme that --accel is built for.")] = None,
     family: Annotated[list[str] | None, Option(metavar="NAME", help="xc7, ice40 or ecp5; all by default.")] = None,
+    device: Annotated[str | None, Option(metavar="NAME", help="up5k, or an ECP5: 25k (the default), 45k, 85k.")] = None,
     out: Annotated[Path | None, Option(callback=writable, metavar="FILE.json", help="Save the results.")] = None,
     seed: Seed = DEFAULT_SEED,
     build_dir: BuildDir = None,
 ) -> None:
     """Measure the area and clock rate of bare cores and accelerators. Their options and --family may repeat."""
-    cores, families = [found for name in dict.fromkeys(core or ()) for found in find_cores(name)], find_families(family)
+    cores = [found for name in dict.fromkeys(core or ()) for found in find_cores(name)]
+    families = [family_of(device, family)] if device else find_families(family)
     units = select_units(accel or (), scheme or ())
     if not cores and not units:
         raise UsageError("name a core, as in --core picorv32-im, or an accelerator with --accel and --scheme")
@@ -39,8 +41,8 @@ def command(
     for each in cores:
         bare_core(each)  # Refuses now what it would refuse after minutes of work on the others.
     needs.require(area_needs(families))
-    syntheses = tuple(core_area(each, name, say, seed) for each in cores for name in families)
-    syntheses += tuple(unit_area(unit, name, say, seed) for unit in alone for name in families)
+    syntheses = tuple(core_area(each, name, say, seed, device) for each in cores for name in families)
+    syntheses += tuple(unit_area(unit, name, say, seed, device) for unit in alone for name in families)
     print(_table(syntheses))
     if out:
         save_results(Results(measurements=(), syntheses=syntheses), out)
