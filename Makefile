@@ -37,7 +37,7 @@ $(DEV_READY): $(READY)
 	touch $@
 
 bench: $(READY)
-	$(NTTBENCH) setup $(CORES) $(call each,--compiler,$(COMPILER))
+	$(NTTBENCH) setup $(CORES) $(ACCELS) $(call each,--compiler,$(COMPILER))
 	$(NTTBENCH) bench $(JOBS_ASKED) $(call path,--out,$(OUT)) $(ARGS)
 
 include make/*.mk

@@ -3,7 +3,7 @@
 HARDWARE = $(CORES) $(ACCELS) $(if $(ACCEL),$(call each,--scheme,$(SCHEME)))
 BITSTREAM = $(HARDWARE) $(call path,--board,$(BOARD)) $(call one,--wait-states,$(WAIT_STATES))
 NEED_BOARD = $(if $(BOARD),,$(error name a board, as in: make $@ CORE=picorv32-im BOARD=icebreaker))
-SETUP_BOARD = $(NEED_BOARD)$(NTTBENCH) setup $(CORES) $(call path,--board,$(BOARD)) --for $@
+SETUP_BOARD = $(NEED_BOARD)$(NTTBENCH) setup $(CORES) $(ACCELS) $(call path,--board,$(BOARD)) --for $@
 
 .PHONY: bitstream flash emulate synth
 
@@ -16,11 +16,11 @@ flash: $(READY)
 	$(NTTBENCH) flash $(BITSTREAM) $(call one,--seed,$(SEED)) $(ARGS)
 
 emulate: $(READY)
-	$(NEED_BOARD)$(NTTBENCH) setup $(CORES)
+	$(NEED_BOARD)$(NTTBENCH) setup $(CORES) $(ACCELS)
 	$(NTTBENCH) emulate $(BITSTREAM) $(ARGS)
 
 synth: $(READY)
-	$(NTTBENCH) setup $(CORES) --for synth
+	$(NTTBENCH) setup $(CORES) $(ACCELS) --for synth
 	$(NTTBENCH) synth $(HARDWARE) $(call each,--family,$(FAMILY)) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)
 
 # The committed areas. Follow it with `make tables`.

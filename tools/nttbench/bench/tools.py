@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from nttbench.backends.registry import helpful_needs, required_needs
+from nttbench.catalog.accels import Accel, builtin_accels
 from nttbench.catalog.cores import Core, builtin_cores
 from nttbench.errors import UsageError
 from nttbench.fpga.area import area_needs
@@ -12,6 +13,7 @@ from nttbench.fpga.boards import Board, builtin_boards
 from nttbench.fpga.families import FAMILIES
 from nttbench.fpga.tools import PROGRAMMER
 from nttbench.toolchain import needs
+from nttbench.toolchain.hls import hls_needs
 from nttbench.toolchain.needs import Need
 from nttbench.toolchain.rtl import core_needs
 
@@ -24,8 +26,12 @@ def required_tools(cores: Iterable[Core], compilers: Iterable[str | None]) -> li
     return [
         *[needs.GCC] * bool(choices & {None, "gcc", "clang"}),
         *[needs.CLANG] * ("clang" in choices),
-        *(need for core in cores for need in required_needs(core)),
+        *(need for core in cores for need in (*required_needs(core), *_unit_tools(core))),
     ]
+
+
+def accel_tools(accels: Iterable[Accel]) -> list[Need]:
+    return [need for accel in accels for need in hls_needs(accel)]
 
 
 def useful_tools(cores: list[Core], compilers: Iterable[str | None]) -> list[Need]:
@@ -48,5 +54,9 @@ def all_tools() -> list[Need]:
     """Without Vivado, which only AMD hands out."""
     tools = [needs.GCC, needs.LIBC, *useful_tools([*builtin_cores().values()], ["clang"]), needs.ZLIB]
     tools += [need for board in builtin_boards().values() for need in bitstream_needs(board) if need.pip]
-    tools += [PROGRAMMER, needs.CALLGRIND]
+    tools += [*accel_tools(builtin_accels().values()), PROGRAMMER, needs.CALLGRIND]
     return list({need.name: need for need in tools}.values())
+
+
+def _unit_tools(core: Core) -> list[Need]:
+    return hls_needs(core.unit.accel) if core.unit else []

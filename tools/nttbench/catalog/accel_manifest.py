@@ -36,6 +36,14 @@ class RomSection(Section):
     split: bool = False
 
 
+class HlsSection(Section):
+    """A Python function for polyphony to compile. It imports `constants`, and `types` of so many bits, from `shape`."""
+
+    source: RelativePath
+    constants: dict[Identifier, Formula] = Field(default_factory=dict)
+    types: dict[Identifier, Formula] = Field(default_factory=dict)
+
+
 class AccelSection(Section):
     name: Annotated[str, Field(pattern=r"^[\w.+-]+$")] | None = None
     description: str = ""
@@ -44,6 +52,7 @@ class AccelSection(Section):
     sources: list[RelativePath] = Field(default_factory=list)
     include: list[RelativePath] = Field(default_factory=list)
     arith: bool = False
+    hls: HlsSection | None = None
     ops: Annotated[list[Identifier], Field(min_length=1)] | None = None
     schemes: list[str] = Field(default_factory=list)
     rns: bool = False

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nttbench.catalog import kernels
-from nttbench.catalog.accel_manifest import AccelSection, OptionSection, RomSection
+from nttbench.catalog.accel_manifest import AccelSection, HlsSection, OptionSection, RomSection
 from nttbench.catalog.kernel_manifest import KernelSection
 from nttbench.catalog.kernels import Kernel
 from nttbench.catalog.manifest import Toml, find_rtl, inside, overlay, parse, read_toml
@@ -23,6 +23,7 @@ KERNEL_NAME = "accel"
 SOCKET_ADDRESS = 0xC000_0000  # As in cores/accel/socket/.
 SOCKET_BYTES = 32
 MAX_ROM_ENTRIES = 16 * MAX_N
+MAX_HLS_BITS = 128  # polyphony has no wider type.
 
 _BASE = "base.toml"
 _DRIVER_OPS = ["ntt", "intt"]
@@ -65,6 +66,15 @@ class Rom:
 
 
 @dataclass(frozen=True)
+class Hls:
+    """A Python source, with the constants and the widths of the types that it is compiled for."""
+
+    source: Path
+    constants: dict[str, int]
+    types: dict[str, int]
+
+
+@dataclass(frozen=True)
 class Unit:
     """One piece of hardware: a design, built for one ring and one type of element."""
 
@@ -76,6 +86,7 @@ class Unit:
     parameters: dict[str, int]
     roms: tuple[Rom, ...]
     primes: tuple[int, ...] = ()
+    hls: Hls | None = None
 
 
 @functools.cache
@@ -113,7 +124,8 @@ def fit(accel: Accel, scheme: Scheme) -> Unit:
     with inside(accel.manifest):
         parameters = {name: _integer(value, ring, names) for name, value in spec.parameters.items()}
         roms = tuple(_rom(name, section, ring, names) for name, section in spec.tables.items())
-    return Unit(accel, scheme.id, ring, scheme.element, names, parameters, roms, scheme.primes * spec.rns)
+        hls = _hls(accel.folder, spec.hls, ring, names) if spec.hls else None
+    return Unit(accel, scheme.id, ring, scheme.element, names, parameters, roms, scheme.primes * spec.rns, hls)
 
 
 def accel_kernel(accel: Accel, scheme: Scheme) -> Kernel:
@@ -168,11 +180,20 @@ def _load(path: Path) -> Accel:
             if _TAKEN_NAMES.fullmatch(name):
                 raise UsageError(f"'{name}' already has a meaning in formulas; choose another name")
         find_rtl(path.parent, spec.sources)
+        if spec.hls:
+            _check_hls_source(path.parent / spec.hls.source)
         for folder in spec.include:
             if not (path.parent / folder).is_dir():
                 raise UsageError(f"no include folder {path.parent / folder}")
         options = {name: _checked(name, option.default, option) for name, option in spec.options.items()}
         return Accel(path, spec, options, tuple(bases))
+
+
+def _check_hls_source(source: Path) -> None:
+    if not source.is_file():
+        raise UsageError(f"hls.source: no file {source}")
+    if source.suffix != ".py" or not source.stem.isidentifier() or source.stem == "shape":
+        raise UsageError("hls.source must be FUNCTION.py, after the function to compile, and not shape.py")
 
 
 def _bases(names: list[str]) -> dict[Path, Toml]:
@@ -247,6 +268,18 @@ def _rom(name: str, section: RomSection, ring: Ring, names: dict[str, int]) -> R
         value = formula.bind(section.value, names)
         formula.residue(value, ring, part=parts - 1, k=rows[-1] - 1, lane=lanes - 1)
         return Rom(name, rows, lanes, value, section.split)
+
+
+def _hls(folder: Path, section: HlsSection, ring: Ring, names: dict[str, int]) -> Hls:
+    constants = {name: _integer(value, ring, names) for name, value in section.constants.items()}
+    types = {name: _integer(value, ring, names) for name, value in section.types.items()}
+    for name, value in constants.items():
+        if abs(value) >= 1 << 31:
+            raise UsageError(f"hls.constants.{name} = {value} needs more than 32 bits; pass it as an argument")
+    for name, width in types.items():
+        if not 1 <= width <= MAX_HLS_BITS:
+            raise UsageError(f"hls.types.{name} must have from 1 to {MAX_HLS_BITS} bits, not {width}")
+    return Hls(folder / section.source, constants, types)
 
 
 def _bound(value: Any, names: dict[str, int], is_formula: bool = False) -> Any:

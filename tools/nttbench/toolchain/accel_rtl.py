@@ -1,4 +1,4 @@
-"""Finds the RTL of an accelerator: its own, the socket's, the arithmetic library and its generated tables."""
+"""Finds the RTL of an accelerator: its own, the socket's, the arithmetic library, and what is generated for it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,6 +10,7 @@ from nttbench.catalog.cores import Core
 from nttbench.catalog.manifest import find_rtl
 from nttbench.files import code_digest, digest, shipped
 from nttbench.ring.contract import LIMB_BITS, Limbs
+from nttbench.toolchain.hls import compiled_module, hls_needs
 from nttbench.toolchain.roms import rom_modules
 from nttbench.toolchain.rtl import RTL_SUFFIXES, Design, core_design, rtl_digest
 
@@ -25,9 +26,13 @@ def equipped_design(core: Core) -> Design:
 
 
 def describe_unit(unit: Unit) -> str:
-    """For a result: a hash of the design's sources, tables and parameters, and of the socket. Its .h files are C."""
+    """For a result: a hash of the design's sources, tables and parameters, and of the socket. Its .h files are C.
+
+    An HLS tool stands in front, with its version. The hash takes in the Verilog that it wrote.
+    """
     design = unit_design(unit)
-    return f"sources {digest(rtl_digest(design, unit.accel.folder, RTL_SUFFIXES), design.defines)[:12]}"
+    tools = "".join(f"{need.name} {need.version()}, " for need in hls_needs(unit.accel))
+    return f"{tools}sources {digest(rtl_digest(design, unit.accel.folder, RTL_SUFFIXES), design.defines)[:12]}"
 
 
 def unit_design(unit: Unit, wait_states: int = 1) -> Design:
@@ -36,6 +41,7 @@ def unit_design(unit: Unit, wait_states: int = 1) -> Design:
     arith, socket = shipped("cores", "accel", "arith"), shipped("cores", "accel", "socket")
     shared = (path for base in accel.bases for path in sorted(base.glob("*.v")))
     sources = [*find_rtl(accel.folder, spec.sources), *shared, *_roms(unit)]
+    sources += [compiled_module(unit.hls)] if unit.hls else []
     sources += sorted([*arith.glob("*.v" if spec.arith else "mod_fold.v"), *socket.glob(f"{spec.port}_*.v")])
     shape = {"N": ring.n, "LAYERS": ring.layers, "WIDTH": ring.q.bit_length(), "Q": ring.q}
     if isinstance(unit.element, Limbs):  # The socket moves limbs, and with Q = 0 it reduces none.

@@ -13,6 +13,7 @@ from nttbench.errors import NttbenchError
 from nttbench.toolchain.process import run
 
 GCC_PREFIXES = ("riscv64-unknown-elf-", "riscv32-unknown-elf-", "riscv-none-elf-")
+POLYPHONY_VERSION = "0.3.6"  # As in pyproject.toml.
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,12 @@ def _find_spike() -> Path | None:
     return command
 
 
+def _find_polyphony() -> Path | None:
+    """Another version would make other hardware, so it counts as none."""
+    versions = [package.version for package in metadata.distributions(name="polyphony")]
+    return package_folder("polyphony") if versions[:1] == [POLYPHONY_VERSION] else None
+
+
 def _find_zlib() -> Path | None:
     compiler = CXX.find()
     return compiler and gcc_file(compiler, "libz.so")
@@ -128,4 +135,7 @@ MAKE = Need("make", "runs Verilator's build", on_path("make"), apt="make")
 ZLIB = Need("zlib", "compresses FST waveforms", _find_zlib, apt="zlib1g-dev", version_flag=None)
 SPIKE = Need("spike", "counts instructions and checks inputs fast", _find_spike, pip="spike", version_flag="--help")
 DTC = Need("dtc", "Spike needs to start", on_path("dtc"), apt="device-tree-compiler")
+POLYPHONY = Need(
+    "polyphony", "compiles a design's Python into Verilog", _find_polyphony, pip="polyphony", version_flag=None
+)
 CALLGRIND = Need("callgrind_annotate", "reads a profile in a terminal", on_path("callgrind_annotate"), apt="valgrind")

@@ -28,5 +28,5 @@ def command() -> None:
     boards = [name for name, board in builtin_boards().items() if not needs.missing(bitstream_needs(board))]
     print(f"boards whose bitstream can be built: {', '.join(boards) or 'none'}")
     if absent:
-        print(f"\n{needs.advice(absent)}\n`nttbench setup --core CORE` installs what one core needs")
+        print(f"\n{needs.advice(absent)}\n`nttbench setup --core CORE [--accel NAME]` installs what those need")
     raise typer.Exit(0 if ready else 1)

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from typer import Option
 
-from nttbench.bench.tools import FpgaWork, all_tools, fpga_tools, useful_tools
+from nttbench.bench.tools import FpgaWork, accel_tools, all_tools, fpga_tools, useful_tools
+from nttbench.catalog.accels import find_accel
 from nttbench.catalog.cores import find_cores
 from nttbench.cli.console import say
 from nttbench.fpga.boards import find_board
@@ -11,6 +12,7 @@ from nttbench.toolchain.install import install
 
 def command(
     core: Annotated[list[str] | None, Option(metavar="NAME", help="What it needs; picorv32-im by default.")] = None,
+    accel: Annotated[list[str] | None, Option(metavar="NAME", help="Also what this accelerator needs.")] = None,
     compiler: Annotated[list[str] | None, Option(metavar="NAME", help="gcc (the default) or clang.")] = None,
     work: Annotated[FpgaWork | None, Option("--for", help="The tools of this command, in place of bench's.")] = None,
     board: Annotated[str | None, Option(metavar="NAME", help="With --for bitstream or flash.")] = None,
@@ -24,4 +26,4 @@ def command(
         tools = fpga_tools(work or "bitstream", cores, find_board(board) if board else None)
     else:
         tools = useful_tools(cores, compiler or ())
-    install(tools, say)
+    install([*tools, *accel_tools(map(find_accel, accel or ()))], say)

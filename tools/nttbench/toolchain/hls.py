@@ -1,0 +1,55 @@
+"""High-level synthesis: compiles an accelerator's Python function into a Verilog module, with polyphony."""
+
+import sys
+from pathlib import Path
+
+from nttbench.cache import build_once
+from nttbench.catalog.accels import Accel, Hls
+from nttbench.errors import NttbenchError
+from nttbench.files import code_digest, digest, read_text
+from nttbench.toolchain import needs
+from nttbench.toolchain.needs import Need
+from nttbench.toolchain.process import run
+
+_SCRIPT = Path(__file__).with_name("steady_polyphony.py")
+_TOO_NEW = (3, 14)  # This Python has dropped the ast.Num that polyphony reads.
+_ERROR_LINES = 4
+
+
+def hls_needs(accel: Accel) -> list[Need]:
+    return [needs.POLYPHONY] if accel.spec.hls else []
+
+
+def compiled_module(hls: Hls) -> Path:
+    """The Verilog of the function that has the name of its file, as polyphony wrote it."""
+    needs.require([needs.POLYPHONY])
+    if sys.version_info >= _TOO_NEW:
+        raise NttbenchError(f"polyphony compiles {hls.source} only under Python 3.11 to 3.13 (docs/hls.md)")
+    inputs = {hls.source.name: read_text(hls.source), "shape.py": shape_module(hls)}
+    module = f"{hls.source.stem}.v"
+
+    def build(folder: Path) -> list[Path]:
+        for name, text in inputs.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        python = ["/usr/bin/env", "PYTHONHASHSEED=0", sys.executable, "-P", "-W", "ignore"]
+        done = run([*python, _SCRIPT, "--quiet", hls.source.name], cwd=folder)
+        if done.returncode or not (folder / module).is_file():  # Its status is 0 after an error that it expects.
+            said = [line for line in (done.stdout + done.stderr).splitlines() if line.strip()][-_ERROR_LINES:]
+            why = said or [f"it needs a function {hls.source.stem}, and a @testbench that calls it"]
+            raise NttbenchError("\n  ".join([f"polyphony cannot compile {hls.source}", *why]))
+        for file in folder.glob("*.v"):
+            if file.name != module:
+                file.unlink()
+        return []
+
+    recipe = digest(inputs, needs.POLYPHONY.version(), code_digest("toolchain/hls", "toolchain/steady_polyphony"))
+    return build_once("hls/module", recipe, build, [module]) / module
+
+
+def shape_module(hls: Hls) -> str:
+    """What the source imports as `shape`."""
+    lines = [
+        f"from polyphony.typing import bit{width if width > 1 else ''} as {name}" for name, width in hls.types.items()
+    ]
+    lines += [f"{name} = {value}" for name, value in hls.constants.items()]
+    return "".join(f"{line}\n" for line in lines)

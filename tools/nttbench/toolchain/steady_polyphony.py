@@ -1,0 +1,25 @@
+"""A script: polyphony's own command line, but with the same output on every run. It needs a fixed PYTHONHASHSEED.
+
+polyphony walks sets of objects that Python hashes by address, so each run would schedule the operations in another
+way, and the hardware that is synthesised would not be the one that was checked. Here the objects are numbered instead.
+"""
+
+import importlib
+
+_seen: dict[int, tuple[int, object]] = {}  # Holds on to each object, so that no other gets its address.
+
+
+def _number(thing: object) -> int:
+    return _seen.setdefault(id(thing), (len(_seen), thing))[0]
+
+
+def main() -> None:
+    compiler = importlib.import_module("polyphony.compiler.__main__")
+    for kind in object.__subclasses__():
+        if kind.__module__.startswith("polyphony.") and kind.__hash__ is not None:
+            kind.__hash__ = _number  # type: ignore[assignment,method-assign]
+    compiler.main()
+
+
+if __name__ == "__main__":
+    main()
