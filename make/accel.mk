@@ -2,13 +2,22 @@
 
 TABLE_3_SCHEMES := kyber-r1 dilithium-r2 falcon-512 falcon-1024 qtesla-p1 qtesla-p3 he-4096
 OTHER_SCHEMES := newhope-512 newhope-1024 ml-kem ml-dsa
+STREAMED_SCHEMES := ring-64-7681 ring-128-7681 kyber-r1 falcon-512 falcon-1024
+STREAMING := r2sdf r22sdf modr2 modr2-serial modr2-parallel
+PING_PONG := l-ntt h-ntt h-ntt-multiplier
+REGISTER_BANKS := fntt intt untt
+RNS_SCHEMES := $(foreach n,1024 4096,$(foreach primes,1 2 3 4,rns-$(n)-$(primes)))
 units = $(1:%=--accel=parametric:pe=%)
 drivers = $(1:%=--kernel=%/accel)
 
 # $(1) is the file's name, and $(2) the command that writes it.
 figures = $(NTTBENCH) $(2) --out=build/results/accel-$(1).json >/dev/null && mv build/results/accel-$(1).json results/
 
-.PHONY: accel-results accel-area
+# $(2) are the designs and $(3) the schemes. All are placed on the one ECP5 that most of them fit.
+counted = $(call figures,$(1),bench --core=picorv32-im $(2:%=--accel=%) $(call drivers,$(3)) $(4) $(ARGS))
+placed = $(call figures,area-$(1),synth --device=85k $(2:%=--accel=%) $(3:%=--scheme=%))
+
+.PHONY: accel-results accel-area architecture-results architecture-area
 
 # Follow either with `make tables`.
 accel-results: $(READY)
@@ -24,3 +33,18 @@ accel-area: $(READY)
 	$(call figures,area-modmul,synth --core=picorv32-i --accel=modmul --scheme=falcon-512 --family=xc7 --family=ecp5)
 	$(call figures,area-with-core,synth --core=picorv32-im $(call units,1 2 4 8 16 32) --scheme=falcon-512 --family=xc7)
 	$(call figures,area-ecp5,synth $(call units,8) --scheme=falcon-512 --family=ecp5)
+
+architecture-results: $(READY)
+	$(NTTBENCH) setup --core=picorv32-im --accel=hls
+	$(call counted,streaming,$(STREAMING),$(STREAMED_SCHEMES),--op=ntt --op=intt --op=polymul)
+	$(call counted,ping-pong,$(PING_PONG),falcon-512,--op=ntt --op=intt --op=polymul)
+	$(call counted,register-banks,$(REGISTER_BANKS),ml-kem)
+	$(call counted,parentt,parentt,$(RNS_SCHEMES),--op=polymul --op=polymul_queued --edges=basic)
+
+architecture-area: $(READY)
+	$(NTTBENCH) setup --accel=hls --for synth
+	$(call placed,streaming,$(STREAMING),$(STREAMED_SCHEMES))
+	$(call placed,ping-pong,$(PING_PONG),falcon-512)
+	$(call placed,register-banks,$(REGISTER_BANKS),ml-kem)
+	$(call placed,parentt,parentt,$(RNS_SCHEMES))
+	$(call placed,parametric,parametric:pe=1 parametric:pe=8,kyber-r1 falcon-512 falcon-1024)

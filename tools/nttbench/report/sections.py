@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from nttbench.errors import UsageError
+from nttbench.report.architectures import architecture_tables
 from nttbench.report.area import Fpga, synthesis_table
 from nttbench.report.charts import Charts, Panels
 from nttbench.report.entries import REFERENCE, Study, grouped, sweeps
@@ -151,6 +152,13 @@ def _hardware(material: Material) -> Section | None:
     return Section("Hardware beside the core", [*shown[ops[0]], *folds, hardware_table(study)])
 
 
+def _architectures(material: Material) -> Section | None:
+    if not (tables := architecture_tables(material.whole)):
+        return None
+    *shown, merits = tables
+    return Section("Architectures on equal terms", [*shown, Fold(merits.title, [merits])])
+
+
 def _settings(material: Material) -> Section | None:
     swept = Study([entry for tried in sweeps(material.study.entries) if len(tried) > 1 for entry in tried])
     return Section("Best compiler settings", [best_settings(swept, CYCLES, material.fpga)]) if swept.entries else None
@@ -210,6 +218,7 @@ SECTIONS: list[Callable[[Material], Section | None]] = [
     _code_size,
     _area,
     _hardware,
+    _architectures,
     _settings,
     _paper,
     _method,
