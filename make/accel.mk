@@ -6,6 +6,7 @@ STREAMED_SCHEMES := ring-64-7681 ring-128-7681 kyber-r1 falcon-512 falcon-1024
 STREAMING := r2sdf r22sdf modr2 modr2-serial modr2-parallel
 PING_PONG := l-ntt h-ntt h-ntt-multiplier
 REGISTER_BANKS := fntt intt untt
+HLS := hls:pe=1 hls:pe=8
 RNS_SCHEMES := $(foreach n,1024 4096,$(foreach primes,1 2 3 4,rns-$(n)-$(primes)))
 units = $(1:%=--accel=parametric:pe=%)
 drivers = $(1:%=--kernel=%/accel)
@@ -40,6 +41,7 @@ architecture-results: $(READY)
 	$(call counted,ping-pong,$(PING_PONG),falcon-512,--op=ntt --op=intt --op=polymul)
 	$(call counted,register-banks,$(REGISTER_BANKS),ml-kem)
 	$(call counted,parentt,parentt,$(RNS_SCHEMES),--op=polymul --op=polymul_queued --edges=basic)
+	$(call counted,hls,$(HLS),$(TABLE_3_SCHEMES),--op=ntt --op=intt)
 
 architecture-area: $(READY)
 	$(NTTBENCH) setup --accel=hls --for synth
@@ -47,4 +49,4 @@ architecture-area: $(READY)
 	$(call placed,ping-pong,$(PING_PONG),falcon-512)
 	$(call placed,register-banks,$(REGISTER_BANKS),ml-kem)
 	$(call placed,parentt,parentt,$(RNS_SCHEMES))
-	$(call placed,parametric,parametric:pe=1 parametric:pe=8,kyber-r1 falcon-512 falcon-1024)
+	$(call placed,mert,$(HLS) parametric:pe=1 parametric:pe=8,kyber-r1 falcon-512 falcon-1024)

@@ -21,7 +21,7 @@ emulate: $(READY)
 
 synth: $(READY)
 	$(NTTBENCH) setup $(CORES) $(ACCELS) --for synth
-	$(NTTBENCH) synth $(HARDWARE) $(call each,--family,$(FAMILY)) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)
+	$(NTTBENCH) synth $(HARDWARE) $(call each,--family,$(FAMILY)) $(call one,--device,$(DEVICE)) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)
 
 # The committed areas. Follow it with `make tables`.
 SYNTHESISED := picorv32-i picorv32-im vexriscv

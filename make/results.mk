@@ -14,10 +14,11 @@ HEADLINE_KERNELS := ml-kem ml-dsa falcon-512
 
 .PHONY: results tables report paper
 
-# Every built-in core, or those in CORE. A stopped run resumes from the cache.
+# Every built-in core and accelerator, or only the cores in CORE. A stopped run resumes from the cache.
 results: $(READY)
 	cores=$(if $(filter file,$(origin CORE)),$$($(NTTBENCH) list cores | awk 'NR > 2 { print $$1 }'),$(call quote,$(CORE))) && \
 	for core in $$cores; do $(MAKE) --no-print-directory measure-$$core || exit; done
+	$(if $(filter file,$(origin CORE)),$(MAKE) --no-print-directory accel-results architecture-results)
 	$(MAKE) --no-print-directory tables
 
 measure-%: $(READY)

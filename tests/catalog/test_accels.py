@@ -6,7 +6,7 @@ from nttbench.catalog.accels import Unsuited, accel_kernel, find_accel, fit
 from nttbench.catalog.schemes import find_scheme
 from nttbench.errors import UsageError
 from nttbench.toolchain.accel_rtl import describe_unit, unit_design
-from nttbench.toolchain.roms import rom_module
+from nttbench.toolchain.roms import rom_modules
 from support import ROOT, job, nttbench, write
 
 SOURCES = 'sources = ["unit.v"]\n'
@@ -51,7 +51,9 @@ def test_a_wrong_name_or_option_is_explained(text, words):
 @pytest.mark.parametrize(
     ("manifest", "words"),
     [
-        ("", "sources: Field required"),
+        ("", "sources: name the design's Verilog files"),
+        ('bases = ["wieghing"]', "unknown base 'wieghing'; did you mean weighing"),
+        (SOURCES + 'schemes = ["ml-kam"]', "unknown scheme 'ml-kam'"),
         ('sources = ["gone.v"]', "no RTL file"),
         (SOURCES + 'prot = "dma"', "did you mean 'port'"),
         (SOURCES + 'name = "modmul"', "is a built-in accelerator"),
@@ -73,6 +75,12 @@ def test_a_faulty_manifest_is_explained_before_anything_runs(tmp_path, manifest,
     ("accel", "scheme", "words"),
     [
         ("parametric:pe=256", "ml-kem", "pe is at most n/2 = 128"),
+        ("parentt", "he-4096", "special primes of a scheme rns-N-PRIMES"),
+        ("parentt", "rns-8192-1", "n = 8192 is outside"),
+        ("parametric", "rns-64-2", "q is not prime"),
+        ("r2sdf", "ml-kem", "a stage for every layer"),
+        ("h-ntt", "ml-kem", "only the complete transform"),
+        ("untt", "falcon-512", "flip-flops of its own"),
         ("modmul", "he-4096", "bits = 60 is outside .* must fit a register"),
         (str(ROOT / "examples/horner"), "ml-kem", "only the complete transform"),
     ],
@@ -112,6 +120,8 @@ def test_software_runs_on_the_bare_core_and_each_design_gets_its_kernel():
     [
         ({"kernel": ["ml-kem/accel"]}, "needs hardware"),
         ({"kernel": ["ml-kem/ref"], "accel": ["modmul"]}, "neither was chosen"),
+        ({"kernel": ["ml-kem"], "accel": ["intt"]}, "intt has no ntt, only intt"),
+        ({"kernel": ["rns-64-2"]}, "no built-in software serves rns-64-2"),
         ({"kernel": ["he-4096"], "accel": ["modmul"]}, "must fit a register"),
     ],
 )
@@ -139,7 +149,7 @@ def test_options_and_names_reach_parameters_tables_and_the_kernel(tmp_path):
     unit = fit(accel, find_scheme("ring-8-17"))
     assert unit_design(unit).defines["ACCEL_PARAMETERS"] == f".WIDE(42'd{1 << 41}),.Q(17)"
     assert accel_kernel(accel, find_scheme("ring-8-17")).constants == {"LANES": 2}
-    rows = [line.partition("'h")[2] for line in rom_module(unit.roms[0], unit.ring).splitlines() if "initial" in line]
+    rows = [line.partition("'h")[2] for line in rom_modules(unit.roms[0], unit.ring).splitlines() if "initial" in line]
     assert rows == [f"{low | low + 1 << 5:x};" for low in (0, 4, 6)]
 
 
@@ -149,3 +159,38 @@ def test_the_recorded_hash_follows_the_ring_and_the_rtl_but_not_the_path(tmp_pat
 
     assert described("a") == described("b")
     assert len({described("a"), described("a", "ml-dsa"), described("c", **{"unit.v": "// changed"})}) == 3
+
+
+def test_a_design_brings_its_own_schemes_and_op_unless_others_are_named():
+    def asked(**options):
+        return [str(job) for job in plan(Selection(core=["picorv32-im"], **options)).jobs if job.core.unit]
+
+    assert asked(accel=["parentt"]) == ["rns-1024-2/accel polymul on picorv32-im with parentt"]
+    assert asked(accel=["intt"], kernel=["ml-dsa"]) == ["ml-dsa/accel intt on picorv32-im with intt"]
+    assert asked(accel=["h-ntt-multiplier", "fntt"], op=["polymul"]) == [
+        "falcon-512/accel polymul on picorv32-im with h-ntt-multiplier"
+    ]
+    assert len(asked(accel=["parametric"], op=["ntt"])) == 10
+
+
+def test_a_users_folder_goes_before_a_built_in_design_of_its_name(tmp_path, monkeypatch):
+    own(tmp_path / "intt", SOURCES)
+    monkeypatch.chdir(tmp_path)
+    assert (find_accel("intt").folder, find_accel("intt").name) == (tmp_path / "intt", "intt")
+    assert find_accel("fntt").folder == ROOT / "cores/accel/fntt"
+
+
+def test_a_design_keeps_the_limits_of_its_bases_and_may_replace_their_other_keys(tmp_path):
+    limit = 'limits = [{ value = "n", range = "[8, 64]", why = "mine" }]\n'
+    accel = find_accel(own(tmp_path, SOURCES + 'bases = ["weighing", "streams"]\nops = ["ntt"]\n' + limit))
+    assert [base.name for base in accel.bases] == ["montgomery", "weighing", "streams"]
+    assert (accel.spec.ops, [limit.value for limit in accel.spec.limits]) == (["ntt"], ["logn - layers", "n"])
+
+
+def test_a_split_table_of_an_rns_design_has_a_rom_for_each_part_and_a_residue_for_each_prime(tmp_path):
+    table = 'rns = true\ntables.t = { split = true, parts = 2, rows = 1, value = "part - 2" }\n'
+    unit = fit(find_accel(own(tmp_path, SOURCES + table)), find_scheme("rns-16-2"))
+    text, (low, high) = rom_modules(unit.roms[0], unit.ring, unit.primes), unit.primes
+    assert [line for line in text.splitlines() if "initial" in line] == [
+        f"  initial rows[0] = 96'h{high - less:x}{low - less:x};" for less in (2, 1)
+    ]

@@ -38,6 +38,7 @@ module nttbench_accel #(
   reg [Lane-1:0] gathered;
   reg [1:0] whole;  // `gathered` is a coefficient of this operand
   reg reading;
+  integer k;
 
   wire last_limb = limb == LastLimb[1:0];
   wire [Lane-1:0] coefficient = index_then[RowBits] ? row[Lane+:Lane] : row[0+:Lane];
@@ -45,10 +46,12 @@ module nttbench_accel #(
 
   always @(posedge i_clk) begin
     if (i_write || i_read) {index, limb} <= last_limb ? {index + 1'b1, 2'b0} : {index, limb + 1'b1};
-    if (i_write) gathered[48*limb+:48] <= i_data;
     whole <= {2{i_write && last_limb}} & {i_mode[0], !i_mode[0]};
     {index_then, limb_then, reading, o_valid} <= {index, limb, i_read, reading};
-    o_data <= coefficient[48*limb_then+:48];
+    for (k = 0; k < PRIMES; k = k + 1) begin
+      if (i_write && limb == k[1:0]) gathered[48*k+:48] <= i_data;
+      if (limb_then == k[1:0]) o_data <= coefficient[48*k+:48];
+    end
     if (i_rst) {index, limb, reading, o_valid} <= 0;
   end
 

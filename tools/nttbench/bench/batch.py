@@ -34,7 +34,7 @@ class Ended(NamedTuple):
 def require_tools(jobs: Sequence[Job]) -> None:
     """Gives one message for all that is missing, rather than one for each job."""
     choices = {job.options.compiler for job in jobs}
-    needs.require(required_tools({job.core.name: job.core for job in jobs}.values(), choices))
+    needs.require(required_tools({job.core.label: job.core for job in jobs}.values(), choices))
     for choice in choices:
         find_compiler(choice)
 

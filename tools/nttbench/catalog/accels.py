@@ -25,6 +25,8 @@ SOCKET_BYTES = 32
 MAX_ROM_ENTRIES = 16 * MAX_N
 MAX_HLS_BITS = 128  # polyphony has no wider type.
 
+# Users' designs could always have any other name, so a folder of theirs goes before any other built-in design.
+_RESERVED = ("parametric", "modmul")
 _BASE = "base.toml"
 _DRIVER_OPS = ["ntt", "intt"]
 _TAKEN_NAMES = re.compile("n|q|psi|logn|layers|bits|i?ntt_scale|k|w|part|lane|rev|max")
@@ -98,7 +100,8 @@ def builtin_accels() -> dict[str, Accel]:
 def find_accel(text: str) -> Accel:
     """`text` is NAME[:option=value,...], where NAME is a built-in design, or the folder or manifest of a user's."""
     name, settings = text.rsplit(":", 1) if ":" in text and not Path(text).exists() else (text, "")
-    accel = builtin_accels().get(name) or _users(name)
+    is_folder = name and name not in _RESERVED and Path(name, MANIFEST).is_file()
+    accel = builtin_accels()[name] if name in builtin_accels() and not is_folder else _users(name)
     chosen: dict[str, int] = {}
     with inside(f"--accel {text}"):
         for setting in filter(None, settings.replace(" ", "").split(",")):
@@ -159,7 +162,7 @@ def _users(name: str) -> Accel:
     if path.is_file() or (path / MANIFEST).is_file():
         accel = _load((path if path.is_file() else path / MANIFEST).resolve())
         own_name = accel.spec.name or accel.folder.name
-        if builtin_accels().get(own_name, accel) != accel:
+        if own_name in _RESERVED and builtin_accels()[own_name] != accel:
             raise UsageError(f"{path}: {own_name} is a built-in accelerator; give yours another `name`")
         return accel
     if name and path.is_dir():

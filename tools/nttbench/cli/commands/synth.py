@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from nttbench.bench.select_accels import select_units
+from nttbench.bench.tools import accel_tools
 from nttbench.catalog.cores import find_cores
 from nttbench.cli.board_options import Seed
 from nttbench.cli.console import say
@@ -40,7 +41,7 @@ def command(
     cores = [each.with_unit(unit) for each in cores for unit in units] if units else cores
     for each in cores:
         bare_core(each)  # Refuses now what it would refuse after minutes of work on the others.
-    needs.require(area_needs(families))
+    needs.require([*area_needs(families), *accel_tools(unit.accel for unit in units)])
     syntheses = tuple(core_area(each, name, say, seed, device) for each in cores for name in families)
     syntheses += tuple(unit_area(unit, name, say, seed, device) for unit in alone for name in families)
     print(_table(syntheses))

@@ -1,0 +1,90 @@
+"""The published architectures from firmware, at small sizes. `make architecture-results` runs the full ones."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from nttbench.bench.measure import measure
+from nttbench.catalog.accels import accel_kernel, find_accel
+from nttbench.catalog.schemes import find_scheme
+from nttbench.report.architectures import published_figures
+from support import ROOT, job, refusal, write
+
+# The least that each architecture can take: a design that beats it is not that architecture.
+SMALL = {
+    ("r2sdf", "ring-64-7681"): 2 * 64 - 1,
+    ("r22sdf", "ring-64-7681"): 2 * 64 - 1,
+    ("modr2", "ring-64-7681"): 64 - 1,
+    ("modr2-serial", "ring-64-7681"): 5 * 32 - 2,
+    ("modr2-parallel", "ring-64-7681"): 4 * 32 - 2,
+    ("l-ntt", "falcon-512"): 9 * 256,
+    ("h-ntt", "falcon-512"): 9 * 128,
+    ("h-ntt-multiplier", "falcon-512"): 2 * 9 * 128 + 2 * 256 + 128,
+    ("fntt", "ml-kem"): 7 * 128,
+    ("intt", "ml-kem"): 7 * 128,
+    ("untt", "ml-kem"): 7 * 128,
+}
+ELSEWHERE = [
+    *((accel, scheme) for accel, _ in SMALL for scheme in ("ring-16-97", "ring-32-4611686018427382913", "ml-dsa")),
+    *((accel, "newhope-512") for accel, scheme in SMALL if scheme != "ml-kem"),
+    *((accel, "ring-32-193-2layers") for accel in ("fntt", "intt", "untt")),
+    *(("parentt", f"rns-{n}-{primes}") for n, primes in ((16, 2), (32, 3), (64, 4), (256, 1))),
+]
+AGAIN = """#include "nttbench.h"
+void {symbol}();
+static _Alignas(8) ntt_element scratch[3][NTT_N * 4];
+void again(void *out, void *a, void *b) {{
+    for (int k = 0; k < NTT_N; k++)
+        scratch[0][k] = scratch[1][k] = scratch[2][k] = k % 17;
+    {other}(scratch[0], scratch[1], scratch[2]);
+    {symbol}(out, a, b);
+}}
+"""
+
+
+def jobs(accel, scheme, **options):
+    ops = accel_kernel(find_accel(accel), find_scheme(scheme)).ops
+    return [job(accel=accel, kernel=f"{scheme}/accel", op=op, **options) for op in ops]
+
+
+@pytest.mark.parametrize(("accel", "scheme"), SMALL)
+def test_every_op_is_right_on_every_edge_input_in_no_more_than_the_papers_cycles(accel, scheme):
+    for each in jobs(accel, scheme):
+        measured, ring = measure(each), each.kernel.ring
+        assert SMALL[accel, scheme] <= measured.accel_cycles <= published_figures(accel, ring.n, ring.q)["cycles"]
+        assert measured.spread is None
+
+
+@pytest.mark.parametrize(("accel", "scheme"), [*SMALL, ("parentt", "rns-16-4")])
+def test_a_design_is_right_again_after_another_op_on_other_data(accel, scheme, tmp_path):
+    others = jobs(accel, scheme, edges="basic")
+    first, other = others[0], others[-1].op.symbol
+    text = f"void {other}();\n" + AGAIN.format(symbol=first.op.symbol, other=other)
+    kernel = replace(first.kernel, sources=(*first.kernel.sources, write(tmp_path, {"again.c": text}) / "again.c"))
+    twice = measure(replace(first, kernel=kernel, op=replace(first.op, symbol="again")))
+    assert twice.accel_cycles == measure(first).accel_cycles + measure(others[-1]).accel_cycles
+
+
+@pytest.mark.parametrize(("primes", "more"), [(1, 0), (4, 26)])
+def test_parentt_has_the_papers_depth_and_takes_a_block_every_half_n_cycles(primes, more):
+    """Its Equation 19, with the 10 log n + 4 stages of pipelining that its Tables V and VII imply."""
+    alone, queued = map(measure, jobs("parentt", f"rns-16-{primes}"))
+    assert 16 - 2 + 8 < alone.accel_cycles <= (16 - 2) + (10 * 4 + 4) + more + 8
+    assert queued.accel_cycles - alone.accel_cycles == 8
+    assert alone.ring["q"].bit_length() == 48 * primes
+
+
+def test_a_fault_in_the_top_limb_of_a_wide_product_is_refused(tmp_path):
+    folder = shutil.copytree(ROOT / "cores/accel/parentt", tmp_path / "faulty")
+    text = (folder / "crt_combiner.v").read_text()
+    write(
+        folder, {"crt_combiner.v": text.replace("g_prime[PRIMES-1].total;", "g_prime[PRIMES-1].total ^ 96'b1 << 90;")}
+    )
+    assert refusal(job(accel=str(folder), kernel="rns-16-2/accel")).cause == "wrong-result"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("accel", "scheme"), ELSEWHERE)
+def test_a_design_serves_rings_that_its_paper_does_not_have(accel, scheme):
+    assert all(measure(each).spread is None for each in jobs(accel, scheme))

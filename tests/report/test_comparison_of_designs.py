@@ -1,0 +1,77 @@
+import pytest
+
+from figures import measured, parsed, saved, study, synthesised
+from nttbench.report.architectures import NO_POWER, architecture_tables
+from nttbench.report.formats import write
+from support import nttbench
+
+RINGS = {"falcon-512": (512, 12289), "ml-kem": (256, 3329), "rns-1024-1": (1024, (1 << 48) - (1 << 14) + 1)}
+
+
+def design(accel, bare, mhz=100, scheme="falcon-512", op="ntt", **area):
+    n, q = RINGS[scheme]
+    unit = {"accel": accel, "accel_rtl": f"of {accel}"}
+    counts = {"accel_cycles": bare, "instret": 8, "butterflies": n, "ring": {"n": n, "q": q}}
+    placed = {"scheme": scheme, "device": "85k", "seed": 1, "fmax_mhz": mhz}
+    return [measured(f"{scheme}/accel", bare + 1000, op=op, **counts, **unit), synthesised("", **placed | unit | area)]
+
+
+def tables(*designs):
+    found = architecture_tables(study(*(record for records in designs for record in records)))
+    return [parsed(write([table], "csv")) for table in found]
+
+
+def column(rows, start):
+    return [next(value for name, value in row.items() if name.startswith(start)) for row in rows]
+
+
+def test_a_row_has_both_counts_the_area_and_their_product_beside_the_published_cycles():
+    rows, _, _ = tables(design("modr2", 500, 125, dsps=10, block_rams=4), design("mine", 2000))
+    assert column(rows, "design") == ["mine", "modr2"]
+    assert column(rows, "published") == ["", "1381"]
+    assert column(rows, "end to end") == ["3000", "1500"]
+    assert [*map(float, column(rows, "area"))] == pytest.approx([1000 * 0.02, (1000 + 1000 + 600) * 0.004])
+
+
+@pytest.mark.parametrize("other", [{"device": "25k"}, {"tools": "Yosys 0.2"}, {"seed": 2}, {"accel_rtl": "older"}])
+def test_area_from_another_device_tool_seed_or_rtl_is_left_out(other):
+    rows, _, _ = tables(design("r2sdf", 1100), design("r22sdf", 1050), design("modr2", 550, **other))
+    assert column(rows, "LUTs") == ["1000", "1000", ""]
+
+
+@pytest.mark.parametrize(
+    ("mhz", "verdict"),
+    [(95, "reproduced"), (70, "ahead, by less than published"), (52, "not reproduced"), (None, "open: no Fmax")],
+)
+def test_the_verdict_on_modr2_follows_time_and_not_cycles_alone(mhz, verdict):
+    _, claims, _ = tables(design("r2sdf", 1100), design("modr2", 550, mhz))
+    assert (column(claims, "verdict"), column(claims, "ours in bare")) == ([verdict], ["2.0"])
+
+
+def test_separate_units_count_by_their_mean_with_load_and_store():
+    units = [design("fntt", 898, 60, "ml-kem"), design("intt", 898, 40, "ml-kem", "intt")]
+    _, (claim,), merits = tables(*units, design("untt", 898, 25, "ml-kem", luts=2000))
+    assert float(claim["ours in its figure of merit"]) == pytest.approx(4)
+    assert float(merits[0]["ours"]) == pytest.approx(60e6 / 1410 / 250, rel=1e-3)
+
+
+def test_prr_of_the_papers_own_figures_is_the_published_one():
+    low = design("l-ntt", 2412, 248, luts=4 * 145, dsps=6, block_rams=4)
+    _, (claim,), merits = tables(low, design("h-ntt", 1224, 246, luts=4 * 241, dsps=9, block_rams=5))
+    assert [round(float(row["ours"]), 1) for row in merits] == [float(row["published"]) for row in merits]
+    assert round(float(claim["ours in its figure of merit"]), 2) == 1.31
+
+
+def test_a_design_that_does_not_fit_has_counts_and_a_period_but_no_time(tmp_path):
+    large = design("parentt", 1638, None, "rns-1024-1", "polymul", fits=False, estimate=True)
+    queued = design("parentt", 2150, None, "rns-1024-1", "polymul_queued")[:1]
+    rows, _, merits = tables(design("h-ntt", 1216), large, queued)
+    assert [column(rows, name)[1] for name in ("bare cycles", "Fmax", "area")] == ["1638", "", ""]
+    assert [(row["figure"], row["ours"]) for row in merits[1:]] == [("block period", "512"), ("ABP", "")]
+    page = nttbench("report", saved(tmp_path / "a.json", *design("h-ntt", 1216), *large)).stdout
+    assert "does not fit" in page
+    assert NO_POWER in page
+
+
+def test_one_design_alone_is_no_comparison():
+    assert tables(design("modr2", 500)) == []
