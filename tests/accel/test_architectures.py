@@ -41,6 +41,18 @@ void again(void *out, void *a, void *b) {{
     {symbol}(out, a, b);
 }}
 """
+HASTY = """#include "accel.h"
+void polymul();
+void hasty(void *out, void *a, void *b) {
+    uint32_t queued = 2; /* in a register beforehand, so that only one store lies between the runs */
+    __asm__ volatile("" : "+r"(queued));
+    accel_mode(0);
+    accel_run();
+    accel_mode(queued);
+    accel_run();
+    polymul(out, a, b);
+}
+"""
 
 
 def jobs(accel, scheme, **options):
@@ -64,6 +76,13 @@ def test_a_design_is_right_again_after_another_op_on_other_data(accel, scheme, t
     kernel = replace(first.kernel, sources=(*first.kernel.sources, write(tmp_path, {"again.c": text}) / "again.c"))
     twice = measure(replace(first, kernel=kernel, op=replace(first.op, symbol="again")))
     assert twice.accel_cycles == measure(first).accel_cycles + measure(others[-1]).accel_cycles
+
+
+def test_parentt_takes_as_long_for_a_run_that_follows_another_at_once(tmp_path):
+    alone, queued = jobs("parentt", "rns-32-3", edges="basic", wait_states=0)
+    kernel = replace(alone.kernel, sources=(*alone.kernel.sources, write(tmp_path, {"hasty.c": HASTY}) / "hasty.c"))
+    hasty = measure(replace(alone, kernel=kernel, op=replace(alone.op, symbol="hasty")))
+    assert hasty.accel_cycles == 2 * measure(alone).accel_cycles + measure(queued).accel_cycles
 
 
 @pytest.mark.parametrize(("primes", "more"), [(1, 0), (4, 26)])

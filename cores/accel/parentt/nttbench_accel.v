@@ -42,7 +42,8 @@ module nttbench_accel #(
 
   wire last_limb = limb == LastLimb[1:0];
   wire [Lane-1:0] coefficient = index_then[RowBits] ? row[Lane+:Lane] : row[0+:Lane];
-  assign o_ready = whole == 0;
+  // The time of the last run must have left the pipeline, or its tail would count as a queued block.
+  assign o_ready = whole == 0 && time_out[TimeBits-1];
 
   always @(posedge i_clk) begin
     if (i_write || i_read) {index, limb} <= last_limb ? {index + 1'b1, 2'b0} : {index, limb + 1'b1};
