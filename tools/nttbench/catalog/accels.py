@@ -22,6 +22,7 @@ MANIFEST = "accel.toml"
 KERNEL_NAME = "accel"
 SOCKET_ADDRESS = 0xC000_0000  # As in cores/accel/socket/.
 SOCKET_BYTES = 32
+BUILT_IN = "built-in sources"  # In a result's `accel_rtl`, where the name alone does not say whose design it is.
 MAX_ROM_ENTRIES = 16 * MAX_N
 MAX_HLS_BITS = 128  # polyphony has no wider type.
 
@@ -54,6 +55,11 @@ class Accel:
         """As results record it, with every option: `parametric:pe=8`."""
         settings = ",".join(f"{option}={value}" for option, value in self.options.items())
         return (self.spec.name or self.folder.name) + f":{settings}" * bool(settings)
+
+    @property
+    def is_unreserved_builtin(self) -> bool:
+        """Whether this is a built-in design whose name a user's may have too."""
+        return self.folder.parent == shipped("cores", "accel") and self.folder.name not in _RESERVED
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """Accelerators on equal terms: each with its counts on one core, and its area alone on one device."""
 
-from collections import Counter
 from dataclasses import dataclass
 
+from nttbench.catalog.accels import BUILT_IN
 from nttbench.report.area import lut_equivalents
 from nttbench.report.entries import Entry, Study, grouped
+from nttbench.report.papers import published_figures
 from nttbench.results import Synthesis
 
 _OPS = ("ntt", "intt", "polymul")
@@ -27,6 +28,21 @@ class Contender:
         return self.entry.row.accel
 
     @property
+    def scheme(self) -> str:
+        return self.entry.row.scheme
+
+    @property
+    def ring(self) -> str:
+        bits = self.q.bit_length()
+        return f"n = {self.n}, " + (f"q = {self.q}" if bits <= 32 else f"q of {bits} bits")
+
+    @property
+    def published(self) -> dict[str, float]:
+        """Empty for a user's design, whatever its name."""
+        measured = self.entry.measurement
+        return published_figures(self.accel, measured.ring) if BUILT_IN in (measured.accel_rtl or "") else {}
+
+    @property
     def mhz(self) -> float | None:
         return self.area.fmax_mhz if self.area and self.area.fits else None
 
@@ -40,21 +56,28 @@ class Contender:
         return lut_equivalents(self.area) * time / 1000 if self.area and time else None
 
 
-def contenders(study: Study) -> list[Contender]:
-    """Ring by ring, each design with the first op that it has. The core and the device are those with the most."""
+def contenders(study: Study, family: str) -> list[Contender]:
+    """Ring by ring, each design with the first op that it has, on the core with the most.
+
+    The device, tools and seed are those with the most clock rates, of `family` if that has any design.
+    """
     entries = [e for e in study.entries if e.measurement.accel_cycles and {"n", "q"} <= e.measurement.ring.keys()]
     # If the core still steps through the butterflies, the bare count is not that of a transform.
     entries = [e for e in entries if e.row.impl == "accel" and e.measurement.instret < e.measurement.butterflies]
     entries = max(grouped(entries, lambda entry: entry.machine).values(), key=len, default=[])
     designs = grouped(entries, lambda entry: (entry.row.scheme, entry.row.accel, entry.measurement.accel_rtl))
 
-    alone = [s for s in study.syntheses if not s.core and s.device and (s.scheme, s.accel, s.accel_rtl) in designs]
-    flows = Counter((s.device, s.tools, s.seed) for s in alone)
-    areas = {
-        (s.scheme, s.accel, s.accel_rtl): s for s in alone if (s.device, s.tools, s.seed) == flows.most_common(1)[0][0]
-    }
+    alone = [s for s in study.syntheses if not s.core and (s.scheme, s.accel, s.accel_rtl) in designs]
+    flows = grouped(alone, lambda s: (s.family, s.device, s.tools, s.seed)).values()
+    flow = max(flows, key=lambda f: (f[0].family == family, sum(bool(s.fmax_mhz) for s in f), len(f)), default=[])
+    areas = {(s.scheme, s.accel, s.accel_rtl): s for s in flow}
     found = [contender for key, tried in designs.items() if (contender := _contender(tried, areas.get(key)))]
-    return sorted(found, key=lambda c: (c.q.bit_length() > 32, c.n, c.q, c.entry.row.op == "polymul", -c.bare))
+    return sorted(found, key=_rank)
+
+
+def _rank(design: Contender) -> tuple[bool, int, int, str, bool, int]:
+    is_product = design.entry.row.op == "polymul"
+    return (design.q.bit_length() > 32, design.n, design.q, design.scheme, is_product, -design.bare)
 
 
 def _contender(entries: list[Entry], area: Synthesis | None) -> Contender | None:

@@ -153,7 +153,7 @@ def _hardware(material: Material) -> Section | None:
 
 
 def _architectures(material: Material) -> Section | None:
-    if not (tables := architecture_tables(material.whole)):
+    if not (tables := architecture_tables(material.whole, material.fpga.family)):
         return None
     *shown, merits = tables
     return Section("Architectures on equal terms", [*shown, Fold(merits.title, [merits])])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nttbench.cache import build_once
-from nttbench.catalog.accels import Unit
+from nttbench.catalog.accels import BUILT_IN, Unit
 from nttbench.catalog.cores import Core
 from nttbench.catalog.manifest import find_rtl
 from nttbench.files import code_digest, digest, shipped
@@ -32,7 +32,8 @@ def describe_unit(unit: Unit) -> str:
     """
     design = unit_design(unit)
     tools = "".join(f"{need.name} {need.version()}, " for need in hls_needs(unit.accel))
-    return f"{tools}sources {digest(rtl_digest(design, unit.accel.folder, RTL_SUFFIXES), design.defines)[:12]}"
+    whose = BUILT_IN if unit.accel.is_unreserved_builtin else "sources"
+    return f"{tools}{whose} {digest(rtl_digest(design, unit.accel.folder, RTL_SUFFIXES), design.defines)[:12]}"
 
 
 def unit_design(unit: Unit, wait_states: int = 1) -> Design:
