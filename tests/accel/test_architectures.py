@@ -8,7 +8,7 @@ import pytest
 from nttbench.bench.measure import measure
 from nttbench.catalog.accels import accel_kernel, find_accel
 from nttbench.catalog.schemes import find_scheme
-from nttbench.report.architectures import published_figures
+from nttbench.report.papers import published_figures
 from support import ROOT, job, refusal, write
 
 # The least that each architecture can take: a design that beats it is not that architecture.
@@ -53,6 +53,26 @@ void hasty(void *out, void *a, void *b) {
     polymul(out, a, b);
 }
 """
+WIDE = """#include "nttbench.h"
+typedef unsigned __int128 wide;
+static const uint64_t primes[NTT_LIMBS] = {NTT_PRIMES};
+static wide join(const uint64_t *limbs) { return (wide)limbs[1] << 48 | limbs[0]; }
+void product(uint64_t *c, uint64_t *a, uint64_t *b) {
+    wide q = (wide)primes[0] * primes[1];
+    for (int k = 0; k < NTT_N; k++) {
+        wide sum = 0;
+        for (int bit = 95; bit >= 0; bit--) {
+            sum *= 2;
+            for (int j = 0; j < NTT_N; j++)
+                if (join(b + 2 * ((k - j) & (NTT_N - 1))) >> bit & 1)
+                    sum += j <= k ? join(a + 2 * j) : q - join(a + 2 * j);
+            sum %= q;
+        }
+        c[2 * k] = sum & ((1ull << 48) - 1), c[2 * k + 1] = sum >> 48;
+    }
+    /* AFTER */
+}
+"""
 
 
 def jobs(accel, scheme, **options):
@@ -63,8 +83,8 @@ def jobs(accel, scheme, **options):
 @pytest.mark.parametrize(("accel", "scheme"), SMALL)
 def test_every_op_is_right_on_every_edge_input_in_no_more_than_the_papers_cycles(accel, scheme):
     for each in jobs(accel, scheme):
-        measured, ring = measure(each), each.kernel.ring
-        assert SMALL[accel, scheme] <= measured.accel_cycles <= published_figures(accel, ring.n, ring.q)["cycles"]
+        measured = measure(each)
+        assert SMALL[accel, scheme] <= measured.accel_cycles <= published_figures(accel, measured.ring)["cycles"]
         assert measured.spread is None
 
 
@@ -100,7 +120,14 @@ def test_a_fault_in_the_top_limb_of_a_wide_product_is_refused(tmp_path):
     write(
         folder, {"crt_combiner.v": text.replace("g_prime[PRIMES-1].total;", "g_prime[PRIMES-1].total ^ 96'b1 << 90;")}
     )
-    assert refusal(job(accel=str(folder), kernel="rns-16-2/accel")).cause == "wrong-result"
+    assert refusal(job(accel=str(folder), kernel="rns-16-2/accel", op="polymul")).cause == "wrong-result"
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("", None), ("c[0] += 1ull << 48, c[1] -= 1;", "out-of-bounds")])
+def test_a_users_software_gets_the_primes_of_a_wide_ring_and_must_carry_between_limbs(tmp_path, fault, cause):
+    source = write(tmp_path, {"wide.c": WIDE.replace("/* AFTER */", fault)}) / "wide.c"
+    wide = job("spike-rv64gc", scheme="rns-8-2", source=source, symbol="product", op="polymul", edges="basic")
+    assert refusal(wide).cause == cause if cause else measure(wide).instret > 8 * 8 * 96
 
 
 @pytest.mark.slow

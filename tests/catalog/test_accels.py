@@ -165,12 +165,29 @@ def test_a_design_brings_its_own_schemes_and_op_unless_others_are_named():
     def asked(**options):
         return [str(job) for job in plan(Selection(core=["picorv32-im"], **options)).jobs if job.core.unit]
 
-    assert asked(accel=["parentt"]) == ["rns-1024-2/accel polymul on picorv32-im with parentt"]
+    products = [f"rns-1024-2/accel {op} on picorv32-im with parentt" for op in ("polymul", "polymul_queued")]
+    assert asked(accel=["parentt"]) == products
+    assert asked(accel=["fntt", "parentt"]) == ["ml-kem/accel ntt on picorv32-im with fntt", *products]
     assert asked(accel=["intt"], kernel=["ml-dsa"]) == ["ml-dsa/accel intt on picorv32-im with intt"]
     assert asked(accel=["h-ntt-multiplier", "fntt"], op=["polymul"]) == [
         "falcon-512/accel polymul on picorv32-im with h-ntt-multiplier"
     ]
     assert len(asked(accel=["parametric"], op=["ntt"])) == 10
+    assert {*asked(accel=["parametric", "parentt"])} >= {*asked(accel=["parametric"]), *products}
+
+
+def test_a_wide_ring_without_hardware_is_skipped_aloud():
+    jobs, skipped = planned(scheme=["rns-16-2", "ring-16-97"], kernel=["*/ref"])
+    assert jobs == [("ring-16-97/ref", "picorv32-im")]
+    assert skipped == ["no built-in software serves rns-16-2; it needs --accel or --source"]
+
+
+def test_only_a_built_in_design_is_recorded_as_one(tmp_path):
+    def described(accel):
+        return describe_unit(fit(find_accel(accel), find_scheme("ml-kem")))
+
+    assert described("intt").startswith("built-in sources ")
+    assert described(own(tmp_path / "intt", SOURCES)).startswith("sources ")
 
 
 def test_a_users_folder_goes_before_a_built_in_design_of_its_name(tmp_path, monkeypatch):

@@ -1,21 +1,19 @@
-/* c = a b mod (X^n + 1, q), with all coefficients in [0, q). Each is LIMBS limbs of 48 bits, the lowest first. */
+/* c = a b mod (X^n + 1, q), with all coefficients in [0, q). Each is NTT_LIMBS limbs of 48 bits, the lowest first. */
 #include "accel.h"
 #include "nttbench.h"
 
-#define LIMBS (NTT_Q_BITS / 48)
-
 enum mode { FIRST_OPERAND, SECOND_OPERAND, QUEUED };
 
-/* One transfer moves n limbs, so a polynomial takes LIMBS of them. */
+/* One transfer moves n limbs, so a polynomial takes NTT_LIMBS of them. */
 static inline void load(const uint64_t *limbs, enum mode operand) {
     accel_mode(operand);
-    for (unsigned k = 0; k < LIMBS; k++)
+    for (unsigned k = 0; k < NTT_LIMBS; k++)
         accel_load(limbs + k * NTT_N, ACCEL_NATURAL);
 }
 
 static inline void run_and_store(uint64_t *limbs) {
     accel_run();
-    for (unsigned k = 0; k < LIMBS; k++)
+    for (unsigned k = 0; k < NTT_LIMBS; k++)
         accel_store(limbs + k * NTT_N, ACCEL_NATURAL);
 }
 

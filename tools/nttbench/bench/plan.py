@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nttbench.bench.select_accels import accel_kernels, attach, select_accels
+from nttbench.bench.select_accels import accel_kernels, attach, select_accels, usual_schemes
 from nttbench.bench.select_cores import select_cores
 from nttbench.bench.selection import Selection
 from nttbench.catalog.accels import KERNEL_NAME, Accel, Unsuited
@@ -21,6 +21,7 @@ from nttbench.codegen.sources import why_not_generated
 from nttbench.errors import UsageError, unknown_name
 from nttbench.isa import Isa
 from nttbench.records import Job, Options
+from nttbench.ring.contract import Limbs
 
 DEFAULT_OPS = ("ntt", "intt")
 _LEVELS = ("0", "1", "2", "3", "s", "z", "g", "fast")
@@ -42,10 +43,10 @@ def plan(selection: Selection, beside_builtins: bool = True) -> Plan:
     schemes = schemes or [find_scheme(kernel.scheme) for kernel in own]
     accels = select_accels(selection.accel)
     unasked = ["*"] if beside_builtins else [] if own else [f"*/{KERNEL_NAME}" if accels else "*"]
-    if not schemes and not selection.kernel and all(accel.spec.schemes for accel in accels):
-        schemes = [*map(find_scheme, dict.fromkeys(name for accel in accels for name in accel.spec.schemes))]
-    builtin, served = _builtin(selection.kernel or unasked, schemes, bool(accels))
+    if not schemes and not selection.kernel:
+        schemes = usual_schemes(accels)
     skipped: list[str] = []
+    builtin, served = _builtin(selection.kernel or unasked, schemes, bool(accels), skipped)
     drivers = [*accel_kernels(accels, served, skipped)]
     entries = _entries(_distinct([*builtin, *own]), own, accels, drivers)
     ops = _ops(selection, [kernel for kernel, _ in entries], own, [kernel for kernel, _ in drivers]) if entries else []
@@ -113,7 +114,9 @@ def _ring(text: str) -> Scheme:
     return find_scheme("-".join(["ring", *filter(None, match.groups())]))
 
 
-def _builtin(patterns: Sequence[str], schemes: list[Scheme], with_accel: bool) -> tuple[list[Kernel], list[Scheme]]:
+def _builtin(
+    patterns: Sequence[str], schemes: list[Scheme], with_accel: bool, skipped: list[str]
+) -> tuple[list[Kernel], list[Scheme]]:
     """The kernels that match, and the schemes whose SCHEME/accel does.
 
     A pattern without a slash names schemes. `*` alone leaves out those that run only on request.
@@ -133,12 +136,14 @@ def _builtin(patterns: Sequence[str], schemes: list[Scheme], with_accel: bool) -
         found = [kernel for kernel in builtin_kernels(pool) if fnmatch.fnmatchcase(kernel.name, impl_part or "*")]
         if pool and with_accel and fnmatch.fnmatchcase(KERNEL_NAME, impl_part or "*"):
             served |= {scheme.id: scheme for scheme in pool}
-        elif pool and not builtin_kernels(pool):
-            raise UsageError(f"no built-in software serves {pool[0].id}; give --accel parentt, or your own --source")
         elif pool and impl_part == KERNEL_NAME:
             raise UsageError(f"{pattern} needs hardware, as in --accel parametric:pe=8; see `nttbench list accels`")
-        elif not found:
-            raise unknown_name("kernel", pattern, (kernel.id for kernel in builtin_kernels(schemes or named)))
+        else:
+            wide = [scheme for scheme in pool if isinstance(scheme.element, Limbs)]
+            skipped += [f"no built-in software serves {scheme.id}; it needs --accel or --source" for scheme in wide]
+            if not found and not wide:
+                known = builtin_kernels(schemes) or builtin_kernels(named)
+                raise unknown_name("kernel", pattern, (kernel.id for kernel in known))
         chosen += found
     return chosen, list(served.values())
 
@@ -220,14 +225,15 @@ def _distinct(kernels: list[Kernel]) -> list[Kernel]:
 
 
 def _ops(selection: Selection, kernels: list[Kernel], own: list[Kernel], drivers: list[Kernel]) -> list[str]:
-    """A user's kernel decides the ops, and the built-in ones stand beside it. So do designs that have no transform."""
+    """A user's kernel decides the ops, and built-in ones stand beside it. A design with no transform adds its own."""
     offered = list(dict.fromkeys(name for kernel in own or kernels for name in kernel.ops))
     for name in selection.op:
         if name not in offered:
             raise unknown_name("op", name, offered)
-    if not own and drivers and all(driver.ops.keys().isdisjoint(DEFAULT_OPS) for driver in drivers):
-        offered = list(dict.fromkeys(next(iter(driver.ops)) for driver in drivers))
-    return list(dict.fromkeys(selection.op)) or [name for name in DEFAULT_OPS if name in offered] or offered
+    usual = [name for name in DEFAULT_OPS if name in offered]
+    if not own and (others := [driver for driver in drivers if driver.ops.keys().isdisjoint(DEFAULT_OPS)]):
+        usual = usual * (others != drivers) + [name for driver in others for name in driver.ops]
+    return list(dict.fromkeys(selection.op or usual or offered))
 
 
 def _cannot_run(job: Job) -> str | None:

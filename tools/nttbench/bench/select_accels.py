@@ -6,7 +6,7 @@ from dataclasses import replace
 from nttbench.catalog.accels import Accel, Unit, Unsuited, accel_kernel, find_accel, fit, with_headers
 from nttbench.catalog.cores import Core
 from nttbench.catalog.kernels import Kernel
-from nttbench.catalog.schemes import Scheme, find_scheme
+from nttbench.catalog.schemes import Scheme, builtin_schemes, find_scheme
 from nttbench.errors import UsageError
 
 
@@ -16,6 +16,14 @@ def select_accels(texts: Sequence[str]) -> list[Accel]:
         if accels.setdefault(accel.name, accel) != accel:
             raise UsageError(f"two different accelerators are called {accel.name}; give one another `name`")
     return list(accels.values())
+
+
+def usual_schemes(accels: list[Accel]) -> list[Scheme]:
+    """Those that the designs name, and the default ones for a design that names none. Empty if no design does."""
+    if not any(accel.spec.schemes for accel in accels):
+        return []
+    default = [scheme.id for scheme in builtin_schemes().values() if scheme.default]
+    return [*map(find_scheme, dict.fromkeys(name for accel in accels for name in accel.spec.schemes or default))]
 
 
 def accel_kernels(accels: list[Accel], schemes: list[Scheme], skipped: list[str]) -> Iterator[tuple[Kernel, Accel]]:

@@ -27,7 +27,8 @@ def find_tuned(name: str) -> Kernel:
         return kernels[0]
     tuned = {k.id: k for k in builtin_kernels([find_scheme(name.partition("/")[0])]) if k.generator}
     if name not in tuned:
-        raise UsageError(f"'{name}' is not a tuned kernel; export {' or '.join(tuned)}")
+        hint = f"export {' or '.join(tuned)}" if tuned else "its scheme has none"
+        raise UsageError(f"'{name}' is not a tuned kernel; {hint}")
     return tuned[name]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from nttbench.errors import Refusal
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring
 
@@ -76,6 +77,10 @@ class Limbs(Element):
 
     def unpack(self, data: bytes) -> Coefficients:
         limbs = Element(self.name).unpack(data)
+        if (largest := max(limbs)) >> LIMB_BITS:
+            index, limb = divmod(limbs.index(largest), self.count)
+            message = f"limb {limb} of coefficient {index} is {largest:#x}, which has more than {LIMB_BITS} bits"
+            raise Refusal("out-of-bounds", f"{message}\n  carry into the next limb, and write every limb of the output")
         starts = range(0, len(limbs), self.count)
         return tuple(sum(limbs[start + k] << LIMB_BITS * k for k in range(self.count)) for start in starts)
 
