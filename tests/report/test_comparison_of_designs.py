@@ -1,7 +1,7 @@
 import pytest
 
 from figures import measured, parsed, saved, study, synthesised
-from nttbench.report.architectures import NO_POWER, architecture_tables
+from nttbench.report.architectures.comparison import NO_POWER, architecture_tables
 from nttbench.report.formats import write
 from support import nttbench
 

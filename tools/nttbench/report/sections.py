@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from nttbench.errors import UsageError
-from nttbench.report.architectures import architecture_tables
+from nttbench.report.architectures.comparison import architecture_tables
 from nttbench.report.area import Fpga, synthesis_table
 from nttbench.report.charts import Charts, Panels
 from nttbench.report.entries import REFERENCE, Study, grouped, sweeps

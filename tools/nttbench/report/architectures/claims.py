@@ -4,11 +4,11 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nttbench.report.contenders import Contender
+from nttbench.report.architectures.contenders import Contender
+from nttbench.report.architectures.merits import MERITS
+from nttbench.report.architectures.published import Claim, claims
 from nttbench.report.entries import grouped
 from nttbench.report.grid import Cell, Column, Table, breaks_between, times
-from nttbench.report.merits import MERITS
-from nttbench.report.papers import Claim, claims
 
 _MARGIN = 0.1
 

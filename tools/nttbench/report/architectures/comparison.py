@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
+from nttbench.report.architectures.claims import claims_table
+from nttbench.report.architectures.contenders import Contender, contenders
+from nttbench.report.architectures.merits import LUTS_PER_SLICE, MERITS
+from nttbench.report.architectures.published import Paper, papers
 from nttbench.report.area import ESTIMATE, ESTIMATE_NOTE, LUTS_PER_4_KIB, LUTS_PER_DSP, dsp_notes
-from nttbench.report.claims import claims_table
-from nttbench.report.contenders import Contender, contenders
 from nttbench.report.entries import Study
 from nttbench.report.grid import Cell, Column, Table, breaks_between, number
 from nttbench.report.labels import MACHINE_FACETS
-from nttbench.report.merits import LUTS_PER_SLICE, MERITS
-from nttbench.report.papers import Paper, papers
 from nttbench.results import Synthesis
 
 NO_POWER = "Power and energy cannot be measured with these tools, so no figure for them is given."

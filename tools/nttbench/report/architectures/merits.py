@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from nttbench.report.contenders import Contender
+from nttbench.report.architectures.contenders import Contender
 
 LUTS_PER_SLICE = 4
 _SLICES_PER_DSP, _SLICES_PER_4_KIB = 102, 56

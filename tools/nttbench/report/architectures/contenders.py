@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from nttbench.catalog.accels import BUILT_IN
+from nttbench.report.architectures.published import published_figures
 from nttbench.report.area import lut_equivalents
 from nttbench.report.entries import Entry, Study, grouped
-from nttbench.report.papers import published_figures
 from nttbench.results import Synthesis
 
 _OPS = ("ntt", "intt", "polymul")

@@ -47,4 +47,4 @@ def published_figures(accel: str, ring: Mapping[str, int]) -> dict[str, float]:
 
 
 def _read() -> dict[str, Any]:
-    return tomllib.loads(resources.files(__package__).joinpath("papers.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(resources.files(__package__).joinpath("published.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""The section that compares accelerators with each other, and with their papers."""
