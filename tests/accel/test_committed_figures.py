@@ -1,10 +1,11 @@
-"""When one of these fails, run `make accel-results accel-area tables`."""
+"""When one of these fails, run `make accel-results accel-area architecture-results architecture-area tables`."""
 
 import pytest
 
 from nttbench.bench.measure import measure
 from nttbench.catalog.accels import find_accel, fit
 from nttbench.catalog.schemes import find_scheme
+from nttbench.report.architectures.published import papers, published_figures
 from nttbench.results import load_results
 from nttbench.toolchain.accel_rtl import describe_unit
 from support import ROOT, job
@@ -27,3 +28,38 @@ def test_a_sample_gives_the_committed_figures_again(kernel, accel):
     now = measure(job(then.core, accel=accel, kernel=kernel, edges="basic"))
     assert now.accel_cycles == then.accel_cycles
     assert now.cycles == then.cycles or now.setup.compiler != then.setup.compiler
+
+
+def published_sizes():
+    """Each size of each paper, with the committed measurements of it."""
+    found = {(accel, size): [] for paper in papers() for accel, sizes in paper.designs.items() for size in sizes}
+    for m in MEASURED.values():
+        if published_figures(m.accel, m.ring) and m.op != "polymul_queued":
+            found[m.accel, f"{m.ring['n']}, {m.ring['q'].bit_length()}"].append(m)
+    return found
+
+
+def test_every_size_of_every_paper_is_measured():
+    assert [size for size, measured in published_sizes().items() if not measured] == []
+
+
+def test_no_design_but_the_compiled_one_takes_more_cycles_than_its_paper():
+    by_hand = [m for measured in published_sizes().values() for m in measured if not m.accel.startswith("hls")]
+    assert [(m.accel, m.kernel) for m in by_hand if m.accel_cycles > published_figures(m.accel, m.ring)["cycles"]] == []
+
+
+def test_parentt_takes_a_block_every_half_n_cycles_at_every_size():
+    queued = [m for m in MEASURED.values() if m.op == "polymul_queued"]
+    periods = [m.accel_cycles - MEASURED[m.kernel, "polymul", m.accel].accel_cycles for m in queued]
+    assert periods == [512] * 4 + [2048] * 4
+
+
+def test_the_areas_show_each_architectures_own_structure():
+    placed = {(s.accel, s.scheme): s for results in FILES for s in results.syntheses if s.device == "85k"}
+    dsps = {accel: area.dsps for (accel, scheme), area in placed.items() if scheme == "falcon-512"}
+    multipliers = {"r2sdf": 9, "r22sdf": 5, "modr2": 9, "modr2-serial": 22, "modr2-parallel": 32}
+    multipliers |= {"l-ntt": 2, "h-ntt": 3, "h-ntt-multiplier": 6}
+    assert {accel: dsps[accel] for accel in multipliers} == {accel: 3 * count for accel, count in multipliers.items()}
+    for accel in ("fntt", "intt", "untt"):
+        assert placed[accel, "ml-kem"].block_rams == 0
+        assert placed[accel, "ml-kem"].flip_flops > (2 * 256 + 128) * 12
