@@ -3,7 +3,8 @@
 TABLE_3_SCHEMES := kyber-r1 dilithium-r2 falcon-512 falcon-1024 qtesla-p1 qtesla-p3 he-4096
 OTHER_SCHEMES := newhope-512 newhope-1024 ml-kem ml-dsa
 STREAMED_SCHEMES := ring-64-7681 ring-128-7681 kyber-r1 falcon-512 falcon-1024
-STREAMING := r2sdf r22sdf modr2 modr2-serial modr2-parallel
+PIPELINES := r2sdf r22sdf modr2
+PIPELINED_MULTIPLIERS := modr2-serial modr2-parallel
 PING_PONG := l-ntt h-ntt h-ntt-multiplier
 REGISTER_BANKS := fntt intt untt
 HLS := hls:pe=1 hls:pe=8
@@ -37,7 +38,7 @@ accel-area: $(READY)
 
 architecture-results: $(READY)
 	$(NTTBENCH) setup --core=picorv32-im --accel=hls
-	$(call counted,streaming,$(STREAMING),$(STREAMED_SCHEMES),--op=ntt --op=intt --op=polymul)
+	$(call counted,streaming,$(PIPELINES) $(PIPELINED_MULTIPLIERS),$(STREAMED_SCHEMES),--op=ntt --op=intt --op=polymul)
 	$(call counted,ping-pong,$(PING_PONG),falcon-512,--op=ntt --op=intt --op=polymul)
 	$(call counted,register-banks,$(REGISTER_BANKS),ml-kem)
 	$(call counted,parentt,parentt,$(RNS_SCHEMES),--op=polymul --op=polymul_queued --edges=basic)
@@ -45,7 +46,8 @@ architecture-results: $(READY)
 
 architecture-area: $(READY)
 	$(NTTBENCH) setup --accel=hls --for synth
-	$(call placed,streaming,$(STREAMING),$(STREAMED_SCHEMES))
+	$(call placed,pipelines,$(PIPELINES),$(STREAMED_SCHEMES))
+	$(call placed,pipelined-multipliers,$(PIPELINED_MULTIPLIERS),$(STREAMED_SCHEMES))
 	$(call placed,ping-pong,$(PING_PONG),falcon-512)
 	$(call placed,register-banks,$(REGISTER_BANKS),ml-kem)
 	$(call placed,parentt,parentt,$(RNS_SCHEMES))
