@@ -1,4 +1,4 @@
-/* c = a b mod (X^n + 1, q), with all coefficients in [0, q). Each is NTT_LIMBS limbs of 48 bits, the lowest first. */
+/* c = a b mod (X^n + 1, q). Each coefficient is in [0, q), as NTT_LIMBS limbs of 48 bits, lowest first. */
 #include "accel.h"
 #include "nttbench.h"
 
