@@ -26,7 +26,8 @@ def _files_digest(home: Path, files: list[Path]) -> str:
 
 
 # Taken at import, since a worker may outlive an upgrade of the files that it was started from.
-_RUNNING_CODE = _files_digest(PACKAGE, list(PACKAGE.rglob("*.py")))
+# A wheel has its data inside the package, and the Python source of an HLS design is data.
+_RUNNING_CODE = _files_digest(PACKAGE, [file for file in PACKAGE.rglob("*.py") if PACKAGE / "data" not in file.parents])
 
 
 def survey_nttbench() -> Survey:
