@@ -39,7 +39,7 @@ def test_the_compiled_loop_nest_transforms_from_firmware_and_the_result_names_th
     measured = measure(job(accel="hls:pe=2", kernel=f"{SMALL}/accel", op=op))
     assert measured.accel_cycles > 4 * measured.butterflies
     assert measured.spread is None
-    assert measured.accel_rtl.startswith("polyphony 0.3.6, sources ")
+    assert measured.accel_rtl.startswith("polyphony 0.3.6, built-in sources ")
 
 
 def test_the_index_line_as_the_paper_prints_it_gives_a_wrong_result(tmp_path):
@@ -54,7 +54,8 @@ def test_the_hardware_is_the_same_from_any_folder_hash_seed_and_line_ending(tmp_
     copy = edited(tmp_path, "\ncaller()\n", f"\n{comment}", lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"))
     write(tmp_path, {"my hls/ntt_engine.v": (ROOT / "cores/accel/hls/ntt_engine.v").read_bytes()})
     assert compiled_module(unit(f"{copy}:pe=2").hls) != compiled_module(unit("hls:pe=2").hls)
-    assert describe_unit(unit(f"{copy}:pe=2")) == ours != describe_unit(unit("hls:pe=1"))
+    assert describe_unit(unit(f"{copy}:pe=2")) == ours.replace("built-in ", "")
+    assert ours != describe_unit(unit("hls:pe=1"))
 
 
 def test_a_users_python_source_travels_to_a_cluster_worker(tmp_path):
