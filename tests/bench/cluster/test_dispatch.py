@@ -1,6 +1,7 @@
 """`nttbench bench --scheduler` on a real cluster."""
 
 import json
+import logging
 import os
 import re
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from loopback import Cluster, can_hide_files, install, wait_for, without
+from nttbench.bench.cluster.crew import Crew
 from nttbench.files import shipped
 from nttbench.toolchain import needs
 from support import NTTBENCH, nttbench
@@ -101,6 +103,13 @@ def test_a_worker_cannot_see_the_clients_files(cluster, home):
     assert (seen_by_worker / cluster.folder.relative_to("/")).is_dir()
     for path in (home, shipped("firmware", "kernels")):
         assert not (seen_by_worker / path.relative_to("/")).exists()
+
+
+def test_no_logger_of_dasks_adds_its_tracebacks_to_our_messages(cluster):
+    Crew(cluster.address, {}, b"", print).close()
+    names = [name for name in logging.root.manager.loggerDict if name.startswith(("distributed", "tornado"))]
+    assert "distributed.client" in names
+    assert [name for name in names if logging.getLogger(name).isEnabledFor(logging.ERROR)] == []
 
 
 def test_built_in_kernels_come_from_the_workers_installation_and_resume_from_the_clients_cache(cluster, home):

@@ -17,6 +17,8 @@ from nttbench.errors import NttbenchError, UsageError
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 3
 _ANSWER_SECONDS = 120
+# Dask gives some of these a level of their own, so their parents' does not reach them.
+_LOGGERS = ("distributed", "distributed.client", "distributed.gc", "tornado", "tornado.application", "asyncio")
 _ADDRESS = re.compile(r"(\w+://)?([\w.-]+|\[[\w:.%]+\]):(?P<port>\d{1,5})(/\S*)?")
 
 
@@ -124,7 +126,7 @@ def _connect(address: str) -> Any:
             "--scheduler needs Dask, which is nttbench's `cluster` extra\n"
             "  in nttbench's Python environment: pip install 'dask[distributed]'"
         ) from None
-    for name in ("distributed", "tornado", "asyncio"):
+    for name in _LOGGERS:
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     client: Any = Client
     try:
