@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from nttbench.catalog.costs import Costs
 from nttbench.catalog.lookup import chosen_variants, look_up
 from nttbench.catalog.manifest import (
     Identifier,
@@ -30,6 +31,8 @@ MANIFEST = "core.toml"
 MAX_WAIT_STATES = 255
 MAX_CYCLES = (1 << 32) - 1  # The firmware keeps the low word of each counter.
 MAX_RAM_BYTES = 64 << 20  # The length in linker/*.ld.
+# By register width, and by whether the ISA multiplies.
+_TYPICAL_CORES = {(32, False): "picorv32-i", (32, True): "picorv32-im", (64, False): "rocket", (64, True): "rocket"}
 
 
 class PackageSection(ManifestSection):
@@ -69,6 +72,7 @@ class CoreSection(ManifestSection):
     ram_bytes: Annotated[int, Field(gt=0, le=MAX_RAM_BYTES)] = MAX_RAM_BYTES
     monitor_address: Annotated[int, Field(ge=0, lt=1 << 32, multiple_of=1 << 12)] = 0x8000_0000
     uncached_offset: Annotated[int, Field(ge=-(1 << 31), lt=1 << 31, multiple_of=8)] = 0
+    costs: Costs | None = None
     variants: dict[str, Toml] = Field(default_factory=dict)
 
 
@@ -97,6 +101,11 @@ class Core:
         return self.spec.backend == "chipyard"
 
     @property
+    def costs(self) -> Costs:
+        """What its instructions cost. A model of the ISA counts each as one."""
+        return self.spec.costs or (Costs() if self.takes_any_extension else default_costs(self.isa))
+
+    @property
     def drain_turns(self) -> int:
         """Turns of an idle loop, of two cycles or more, in which a cache can pass four stores on to our RAM."""
         return 2 * (1 + self.spec.wait_states) if self.has_rtl and self.spec.caches else 0
@@ -114,6 +123,11 @@ def builtin_cores() -> dict[str, Core]:
     manifests = sorted(shipped("cores").glob(f"*/{MANIFEST}"))
     cores = {name: core for path in manifests for name, core in _load(path).items()}
     return {name: cores[name] for name in sorted(cores, key=by_name)}
+
+
+def default_costs(isa: Isa) -> Costs:
+    """The costs that code is tuned for when only its ISA is known."""
+    return builtin_cores()[_TYPICAL_CORES[isa.xlen, isa.has("m")]].costs
 
 
 def find_cores(text: str) -> list[Core]:
