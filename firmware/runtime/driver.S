@@ -1,16 +1,5 @@
 /* Calls the kernel between two readings of the counters: once, or twice with two inputs. */
 
-#if COUNTERS_SOC
-#define READ_CYCLE(rd) lui rd, %hi(MONITOR_ADDRESS); lw rd, 4(rd)
-#define READ_INSTRET(rd) lui rd, %hi(MONITOR_ADDRESS); lw rd, 8(rd)
-#elif COUNTERS_MACHINE
-#define READ_CYCLE(rd) csrr rd, mcycle
-#define READ_INSTRET(rd) csrr rd, minstret
-#else
-#define READ_CYCLE(rd) rdcycle rd
-#define READ_INSTRET(rd) rdinstret rd
-#endif
-
 /* The calibration and the call run the same two macros, from the start of a cache line, so that all but
  * the call cancels out. Only low words are read: their difference is right across a wrap, and cannot tear. */
 .macro open_window slot

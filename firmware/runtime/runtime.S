@@ -16,6 +16,17 @@
 #define REGISTER_BYTES 4
 #endif
 
+#if COUNTERS_SOC
+#define READ_CYCLE(rd) lui rd, %hi(MONITOR_ADDRESS); lw rd, 4(rd)
+#define READ_INSTRET(rd) lui rd, %hi(MONITOR_ADDRESS); lw rd, 8(rd)
+#elif COUNTERS_MACHINE
+#define READ_CYCLE(rd) csrr rd, mcycle
+#define READ_INSTRET(rd) csrr rd, minstret
+#else
+#define READ_CYCLE(rd) rdcycle rd
+#define READ_INSTRET(rd) rdinstret rd
+#endif
+
 /* The fill of the stack and the guards, as lw extends it. */
 #define PAINT (0xa5a5a5a5 - 0x100000000)
 

@@ -3,10 +3,32 @@
 #define MSTATUS_INTERRUPTS 0x8
 #define MSTATUS_VECTOR_AND_FLOAT_ON 0x2200
 #define MIE_TIMER 0x80
+#define MCOUNTINHIBIT 0x320
+#define INHIBIT_CYCLE 1
+#define INHIBIT_INSTRET 4
 
+/* Some cores leave reset with their counters inhibited, and others trap on mcountinhibit. So a bit is cleared only if its
+ * counter stands still. This fits into the 64 bytes ahead of the stack, where it moves no other code. */
     .section .nttbench.entry, "ax"
     .globl __nttbench_entry
 __nttbench_entry:
+#if !COUNTERS_SOC
+#if TRAPS_MTVEC
+    /* A core without these CSRs goes on, and the driver then reports what is wrong with its counters. */
+    lla t0, __nttbench_start
+    csrw mtvec, t0
+#endif
+    READ_INSTRET(t0)
+    READ_CYCLE(t1)
+    READ_CYCLE(t2)
+    beq t1, t2, 2f
+1:  READ_INSTRET(t1)
+    beq t0, t1, 3f
+    tail __nttbench_start
+2:  csrci MCOUNTINHIBIT, INHIBIT_CYCLE
+    j 1b
+3:  csrci MCOUNTINHIBIT, INHIBIT_INSTRET
+#endif
     tail __nttbench_start
 
     .section .nttbench.driver, "ax"

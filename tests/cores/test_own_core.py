@@ -28,7 +28,7 @@ FAULTS = {
     "SlowCycles": ("clocks", "two clocks disagree"),
     "Finishes": ("simulator", "$finish"),
 }
-NUMBERS = {name: number for number, name in enumerate(["Sound", *FAULTS])}
+NUMBERS = {name: number for number, name in enumerate(["Sound", "Inhibited", *FAULTS])}
 BODY = "nop\nmul t0, t0, t0\nret"
 MANIFEST = r"""name = "planted"
 isa = "rv32im"
@@ -74,6 +74,10 @@ def with_fault(planted, tmp_path, monkeypatch):
 def test_a_core_saved_on_windows_under_names_with_spaces_gives_the_same_figure(with_fault, tmp_path):
     own, builtin = measure(with_fault("Sound")), measure(routine(tmp_path / "builtin", BODY))
     assert (own.core, own.cycles, own.instret) == ("planted", builtin.cycles, builtin.instret)
+
+
+def test_counters_that_reset_to_inhibited_are_started(with_fault):
+    assert measure(with_fault("Inhibited")).cycles == measure(with_fault("Sound")).cycles
 
 
 @pytest.mark.parametrize("name", FAULTS)

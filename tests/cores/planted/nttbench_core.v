@@ -29,10 +29,16 @@ module nttbench_core (
   reg retired;
   always @(posedge i_clk) retired <= retire;
 
+  // An mcountinhibit that resets to ones. The core is given a nop for each csrci of it.
+  reg [4:0] inhibit = 5'b11111;
+  wire clears_inhibit = i_bus_rdata ==? 32'b001100100000_?????_111_00000_1110011;
+  always @(posedge i_clk) if (i_bus_ready && clears_inhibit) inhibit <= inhibit & ~i_bus_rdata[19:15];
+
   // The counters are spoilt by changing the instructions that read them on their way to the core.
   wire reads_cycle = i_bus_rdata ==? 32'b110000000000_00000_010_?????_1110011;
   wire reads_instret = i_bus_rdata ==? 32'b110000000010_00000_010_?????_1110011;
-  wire reads_zero = fault == StillCycles && reads_cycle || fault == StillInstret && reads_instret;
+  wire reads_zero = fault == StillCycles && reads_cycle || fault == StillInstret && reads_instret ||
+      fault == Inhibited && (inhibit[0] && reads_cycle || inhibit[2] && reads_instret || clears_inhibit);
   wire reads_other = fault == SlowCycles && reads_cycle;
 
   sound_core #(

@@ -3,8 +3,11 @@
 from nttbench.catalog.cores import Core
 from nttbench.errors import Refusal
 from nttbench.records import CoreFault, Reply
+from nttbench.riscv.instructions import Instruction
 
 _SPIKE_MARCHID = 5  # Spike stands in for a Chipyard simulator when the back end itself is tested.
+# csrci mcountinhibit, which the runtime tries only on a counter that stands still.
+_STARTS_COUNTER = {0x3200_F073: "cycle", 0x3202_7073: "instruction"}
 
 _MESSAGES: dict[CoreFault, tuple[str, str]] = {
     "silent": (
@@ -49,10 +52,21 @@ def wrong_hart(core: Core, reply: Reply) -> Refusal | None:
     )
 
 
-def missing_csr(instruction: str) -> Refusal:
-    """The refusal of a core that lacks a CSR which its manifest promises."""
+def still_counter(which: str) -> Refusal:
+    """The refusal of a core whose "cycle" or "instruction" counter does not count."""
+    return Refusal(
+        "clocks",
+        f"the core's {which} counter stands still\n"
+        '  set `counters` in core.toml to those that the core has, or to "soc" (docs/own-core.md)',
+    )
+
+
+def missing_csr(instruction: Instruction) -> Refusal:
+    """The refusal of a core that traps on a CSR instruction of the runtime."""
+    if instruction.encoding in _STARTS_COUNTER:
+        return still_counter(_STARTS_COUNTER[instruction.encoding])
     return Refusal(
         "core",
-        f"the core traps on the firmware's own `{instruction}`\n"
+        f"the core traps on the firmware's own `{instruction.text}`\n"
         '  set `counters` and `traps` in core.toml to what it has; "soc" and "pin" need no CSR (docs/own-core.md)',
     )

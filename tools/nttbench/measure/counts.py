@@ -1,6 +1,7 @@
 """The counts of a run, by two clocks that must agree."""
 
 from nttbench.errors import Refusal
+from nttbench.measure.core_faults import still_counter
 from nttbench.records import Count, Job, Reply, Run
 
 _WORD = 1 << 32
@@ -11,12 +12,7 @@ def count_calls(job: Job, run: Run, reply: Reply, counts_cycles: bool) -> tuple[
     """One count for each call, in order: the markers' if there are any, else the counters'."""
     readings = [(reply.first_cycles, reply.first_instret), (reply.cycles, reply.instret)][-reply.calls :]
     if not reply.empty_instret or (counts_cycles and not reply.empty_cycles):
-        which = "cycle" if reply.empty_instret else "instruction"
-        raise Refusal(
-            "clocks",
-            f"the core's {which} counter stands still\n"
-            '  set `counters` in core.toml to those that the core has, or to "soc" (docs/own-core.md)',
-        )
+        raise still_counter("cycle" if reply.empty_instret else "instruction")
     counted = tuple(Count((c - reply.empty_cycles) % _WORD, (i - reply.empty_instret) % _WORD) for c, i in readings)
     if run.windows is None:
         if any(not _CALL_AND_RETURN <= count.instret < _WORD - reply.empty_instret for count in counted):

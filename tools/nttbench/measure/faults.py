@@ -139,8 +139,8 @@ def _cause_from(instruction: Instruction | None) -> int:
 
 def _trap(cause: str, image: Image, pc: int, address: int | None) -> Refusal:
     instruction = _instruction(image, pc)
-    if instruction and instruction.mnemonic.startswith(("csr", "rd")) and image.stack.end <= pc < image.code.start:
-        return missing_csr(instruction.text)
+    if instruction and instruction.mnemonic.startswith(("csr", "rd")) and pc < image.code.start:
+        return missing_csr(instruction)
     target = "" if address is None else f"; the address is {_data_place(image, address)}"
     shown = f"\n  {instruction.text}" if instruction else ""
     return Refusal("trap", f"trap: {cause} at PC {image.locate(pc)}{target}{shown}")
