@@ -8,6 +8,7 @@ from nttbench.catalog.manifest import find_rtl
 from nttbench.files import digest, file_digest
 from nttbench.rtl.dependencies import design_files
 from nttbench.rtl.design import RtlDesign
+from nttbench.rtl.order import in_reading_order
 from nttbench.rtl.verilator_flags import read_flags
 from nttbench.toolchain.needs import Need, python_package
 
@@ -31,12 +32,11 @@ def core_design(core: Core) -> RtlDesign:
         home = core_needs(core)[0].path()
         sources += find_rtl(home, spec.package.sources)
         include += [home / path for path in spec.package.include]
-    # Verilator applies a .vlt file only to the sources after it.
-    sources.sort(key=lambda path: path.suffix != ".vlt")
     assignments = ",".join(f".{name}({value})" for name, value in spec.parameters.items())
     defines = {**spec.defines, "CORE_PARAMETERS": assignments}
     flags = tuple(read_flags(spec.verilator_flags, core.folder))
-    return RtlDesign(WRAPPER, tuple(sources), tuple(include), defines, dict(spec.parameters), (core.folder,), flags)
+    design = RtlDesign(WRAPPER, tuple(sources), tuple(include), defines, dict(spec.parameters), (core.folder,), flags)
+    return in_reading_order(design)
 
 
 def describe_rtl(core: Core) -> str:

@@ -83,6 +83,12 @@ def design_files(design: RtlDesign) -> DesignFiles:
     return DesignFiles(search.homes, tuple(search.verilog), tuple(search.modules), foreign, data, not opens_files)
 
 
+def search_folders(design: RtlDesign) -> tuple[Path, ...]:
+    """The folders in which headers and modules are sought, in order."""
+    folders = [*_named_by_flags(design, "folder"), *(source.parent for source in design.sources), *design.include]
+    return tuple(dict.fromkeys(folders))
+
+
 def is_file(path: Path) -> bool:
     """Whether it is a file. Unlike Path.is_file, it takes a string of the RTL that is too long to be a name."""
     return os.path.isfile(path)  # noqa: PTH113
@@ -97,8 +103,7 @@ class _FileSearch:
     """Follows `include and the names of modules. A header counts in every folder that has one of its name."""
 
     def __init__(self, design: RtlDesign) -> None:
-        folders = [*_named_by_flags(design, "folder"), *(source.parent for source in design.sources), *design.include]
-        self.homes = tuple(dict.fromkeys(folders))
+        self.homes = search_folders(design)
         self.verilog: dict[Found, None] = {}
         self.modules: list[Path] = []
         options = [word for flag in design.flags if flag.kind == "option" for word in flag.words]

@@ -18,6 +18,11 @@ _WRITE = re.compile(r'\$fopen\s*\((?:[^;\n]{1,200},\s*"[wa]b?"|\s*"[^"\n]*")\s*\
 _DEFINITION = re.compile(r"\b(?:module|interface|primitive)\s+(?:automatic\s+)?(\w+)")
 _INSTANCE = re.compile(r"\b(\w++)(?=\s*+#|\s++`?\w++\s*+(?:\[[^\]\n]*\]\s*)?\()")
 _MACRO = re.compile(r"`define\s+\w+((?:\\\n|.)*)")
+_PACKAGE = re.compile(r"\bpackage\s+(?:automatic\s+|static\s+)?(\w+)")
+_SCOPE = re.compile(r"\b(\w++)\s*+::")
+_MACRO_NAME = re.compile(r"`define\s+(\w+)")
+_MACRO_TEST = re.compile(r"`(?:ifdef|ifndef|elsif)\s+(\w+)")
+_MACRO_USE = re.compile(r"`(\w+)")
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,8 @@ class Scan:
     """The names in one Verilog file.
 
     `strings` are those that may name a data file or a header. `used` may name a module.
+    `declares` and `requires` are the packages and macros that must be read before their use. A macro that the file
+    tests for is not required.
 
     A name is computed if it comes from a macro, a parameter or an expression.
     """
@@ -33,6 +40,8 @@ class Scan:
     strings: frozenset[str]
     defined: frozenset[str]
     used: frozenset[str]
+    declares: frozenset[str]
+    requires: frozenset[str]
     loads_memory: bool
     opens_files: bool
     computes_data_name: bool
@@ -52,11 +61,15 @@ def scan_text(text: str) -> Scan:
     text = _WRITE.sub("", text)
     code = _STRING_OR_COMMENT.sub(lambda match: " " if match[1] is None else '""', text)
     in_macros = [word for body in _MACRO.findall(code) for word in re.findall(r"\w+", body)]
+    scopes = _SCOPE.findall(code) if "::" in code else []
+    macros = set(_MACRO_USE.findall(code)).difference(_MACRO_TEST.findall(code))
     return Scan(
         includes=tuple(dict.fromkeys(_INCLUDE.findall(text))),
         strings=frozenset(filter(None, re.findall(_STRING, _INCLUDE.sub("", text)))),
         defined=frozenset(_DEFINITION.findall(code)),
         used=frozenset([*_INSTANCE.findall(code), *in_macros]),
+        declares=frozenset([*_PACKAGE.findall(code), *(f"`{name}" for name in _MACRO_NAME.findall(code))]),
+        requires=frozenset([*scopes, *(f"`{name}" for name in macros)]),
         loads_memory="$readmem" in code,
         opens_files="$fopen" in code,
         computes_data_name=bool(_COMPUTED_LOAD.search(text)),
