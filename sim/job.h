@@ -43,6 +43,7 @@ struct Job {
     int64_t callers_of = -1; // the instruction, counted from 0, at which to report the open calls
     uint32_t chunk = 0;      // if given, the trace is digested in chunks of so many instructions
     Span excerpt;            // the instructions to report in full
+    uint32_t lead_in = 0;    // if given, stretches are counted, with so many instructions before each
     Waves waveform;
     bool unwatched = false; // run straight to the halt: the yardstick for the harness's own cost
 
@@ -86,6 +87,8 @@ struct Job {
                 in >> chunk;
             else if (key == "excerpt")
                 in >> excerpt;
+            else if (key == "lead_in")
+                in >> lead_in;
             else if (key == "waveform")
                 std::getline(in >> waveform.call >> std::ws, waveform.path);
             else if (key == "unwatched")

@@ -1,9 +1,10 @@
-// Where one call of the kernel spends its cycles, and on request its calls and its trace.
+// Where one call of the kernel spends its cycles, and on request its calls, its trace and its stretches.
 #pragma once
 
 #include <optional>
 
 #include "calls.h"
+#include "stretches.h"
 #include "trace.h"
 
 // An instruction is charged the cycles since the one before it retired.
@@ -14,6 +15,8 @@ public:
             calls_.emplace(job);
         if (job.chunk)
             trace_.emplace(job);
+        if (job.lead_in)
+            stretches_.emplace(job.lead_in);
     }
 
     // `address` is that of a load or store, and 0 for any other instruction.
@@ -22,6 +25,8 @@ public:
             calls_->retire(pc, total_cycles, instret);
         if (trace_)
             trace_->retire(instret, pc, address, cycles);
+        if (stretches_)
+            stretches_->retire(pc, cycles);
         last_ = &slots_[(pc - code_.start) / 2];
         last_->count++;
         last_->cycles += cycles;
@@ -36,9 +41,11 @@ public:
             calls_->unwind(0, total_cycles, instret);
         if (trace_)
             trace_->charge_last(instret - 1, cycles);
+        if (stretches_)
+            stretches_->charge_last(cycles);
     }
 
-    // The JSON member "costs", and those of the calls and the trace if they were asked for.
+    // The JSON member "costs", and those of the calls, the trace and the stretches if they were asked for.
     void print() const {
         Rows<3> costs;
         for (size_t index = 0; index < slots_.size(); index++)
@@ -49,6 +56,8 @@ public:
             calls_->print();
         if (trace_)
             trace_->print();
+        if (stretches_)
+            stretches_->print();
     }
 
     int64_t total_cycles = 0;
@@ -64,4 +73,5 @@ private:
     Slot *last_ = nullptr;
     std::optional<Calls> calls_;
     std::optional<Trace> trace_;
+    std::optional<Stretches> stretches_;
 };

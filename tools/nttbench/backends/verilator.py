@@ -31,6 +31,7 @@ class Watch:
 
     Calls are followed if the `listing` is given, and the trace is digested if `chunk` is. `callers_of` and
     `excerpt` count the call's instructions from 0. `cut_short` ends the run after so many of its cycles.
+    Stretches are counted if `lead_in` is given (sim/stretches.h).
     An `unwatched` run collects and checks nothing, to show what watching costs.
     """
 
@@ -38,6 +39,7 @@ class Watch:
     callers_of: int | None = None
     chunk: int | None = None
     excerpt: range | None = None
+    lead_in: int | None = None
     cut_short: int | None = None
     waveform: Path | None = None
     unwatched: bool = False
@@ -54,6 +56,8 @@ class Observation:
     callers: Rows  # call site, callee; the outermost first
     chunks: Rows  # digests of the PCs, the data addresses and the timing; cycles
     excerpt: Rows  # PC, data address, cycles
+    stretches: Rows  # times, steps of the lead-in, all steps
+    steps: Rows  # PC, cycles
 
 
 class Verilator:
@@ -101,7 +105,8 @@ class Verilator:
         by_function = tuple(_cycles_by_function(image, profile["costs"]) for profile in profiles)
         result = decoded_run(image, request, stop, bytes.fromhex(seen["record"]))
         result = replace(result, windows=windows, by_function=by_function)
-        tables = (seen.get(name, []) for name in ("costs", "calls", "callers", "chunks", "excerpt"))
+        names = ("costs", "calls", "callers", "chunks", "excerpt", "stretches", "steps")
+        tables = (seen.get(name, []) for name in names)
         return Observation(result, seen["cycles"], *tables)
 
     @contextmanager
@@ -152,7 +157,7 @@ def _watch_lines(image: Image, request: Request, watch: Watch) -> Iterator[str]:
                 instruction.is_call or instruction.mnemonic == "jalr"
             ):
                 yield f"jump {pc} {pc + instruction.size if instruction.is_call else 0}"
-    for key in ("callers_of", "chunk", "cut_short"):
+    for key in ("callers_of", "chunk", "lead_in", "cut_short"):
         if (value := getattr(watch, key)) is not None:
             yield f"{key} {value}"
     if watch.excerpt:

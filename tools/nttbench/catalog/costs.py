@@ -1,4 +1,4 @@
-"""What instructions cost on a core: the `[costs]` table of a core.toml. docs/costs.md explains each key."""
+"""What instructions cost on a core: the `[costs]` table of a core.toml."""
 
 from typing import Annotated, Literal, get_args
 
@@ -55,6 +55,7 @@ class CacheCosts(ManifestSection):
 
     bytes: Annotated[int, Field(gt=0, strict=True)]
     line: Annotated[int, Field(ge=4, le=1024, strict=True)]
+    ways: Annotated[int, Field(ge=1, le=64, strict=True)] = 1
     miss: Cycles
     write_through: bool = False
 
