@@ -31,6 +31,7 @@ struct Job {
     };
 
     Span ram, code, record;
+    std::vector<Span> constants; // what a chip would keep in its flash
     Access in_call, in_setup;
     uint32_t kernel_start = 0; // the runtime lies below it
     uint32_t block_address = 0;
@@ -55,6 +56,8 @@ struct Job {
                 in >> code;
             else if (key == "record")
                 in >> record;
+            else if (key == "constants")
+                in >> constants.emplace_back();
             else if (key == "kernel_start")
                 in >> kernel_start;
             else if (key == "call_writes")

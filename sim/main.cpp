@@ -15,6 +15,10 @@ int ram_access(int word, int wdata, int wstrb) {
     return ram->access(word, wdata, wstrb);
 }
 
+extern "C" svBit ram_is_constant(int word) {
+    return ram->is_constant(word);
+}
+
 extern "C" void dma_access(int address, svBit write) {
     dma_watcher->dma(address, write);
 }

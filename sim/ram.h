@@ -1,6 +1,7 @@
 // The simulated RAM: as large as the job says, and full of junk wherever the image has nothing.
 #pragma once
 
+#include <algorithm>
 #include <cstdio>
 #include <fstream>
 
@@ -11,7 +12,8 @@ public:
     static constexpr uint32_t JUNK = 0xa5a5a5a5;
 
     // Loads the image, one hexadecimal word a line, and lays the job's block over it.
-    Ram(const Job &job, const char *hex_file) : span_(job.ram), words_((span_.end - span_.start) / 4, JUNK) {
+    Ram(const Job &job, const char *hex_file)
+        : span_(job.ram), constants_(job.constants), words_((span_.end - span_.start) / 4, JUNK) {
         std::ifstream hex(hex_file);
         if (!hex)
             throw std::runtime_error(std::string("cannot read ") + hex_file);
@@ -40,6 +42,12 @@ public:
         return old;
     }
 
+    bool is_constant(uint32_t word) const {
+        const uint32_t address = span_.start + 4 * word;
+        return std::any_of(constants_.begin(), constants_.end(),
+                           [address](Span span) { return span.contains(address); });
+    }
+
     uint8_t byte(uint32_t address) const { return words_[(address - span_.start) / 4] >> 8 * (address % 4); }
 
     void print(Span span) const {
@@ -51,5 +59,6 @@ public:
 
 private:
     Span span_;
+    std::vector<Span> constants_;
     std::vector<uint32_t> words_;
 };

@@ -2,6 +2,10 @@
 `default_nettype none
 
 module sim_top #(
+`ifdef CORE_OBI
+    parameter integer FETCH_WAIT_STATES = 0,
+    parameter integer SHARED = 0,
+`endif
     parameter integer WAIT_STATES = 1
 ) (
     input wire i_clk,
@@ -27,9 +31,34 @@ module sim_top #(
   wire [ 3:0] ram_wstrb;
   reg  [31:0] ram_rdata;
 
+`ifdef CORE_OBI
+  localparam bit AnswersAtOnce = 0;
+
+  import "DPI-C" pure function bit ram_is_constant(input int word);
+
+  wire        code_enable;
+  wire [27:0] code_word;
+  reg  [31:0] code_rdata;
+  wire        is_constant = FETCH_WAIT_STATES != 0 && ram_is_constant(32'(ram_word));
+
+  always @(posedge i_clk) if (code_enable && !i_rst) code_rdata <= ram_access(32'(code_word), 0, 0);
+`else
+  localparam bit AnswersAtOnce = WAIT_STATES == 0;
+`endif
+
   soc #(
+`ifdef CORE_OBI
+      .FETCH_WAIT_STATES(FETCH_WAIT_STATES),
+      .SHARED(SHARED),
+`endif
       .WAIT_STATES(WAIT_STATES)
   ) soc (
+`ifdef CORE_OBI
+      .i_ram_is_constant(is_constant),
+      .o_code_enable(code_enable),
+      .o_code_word(code_word),
+      .i_code_rdata(code_rdata),
+`endif
       .o_ram_enable(ram_enable),
       .o_ram_word  (ram_word),
       .o_ram_wdata (ram_wdata),
@@ -47,9 +76,9 @@ module sim_top #(
   always @(posedge i_clk) if (soc.core.dma && soc.access && !i_rst) dma_access(soc.addr, ram_wstrb != 0);
 `endif
 
-  // With no wait state the RAM answers in mid-cycle, on the falling edge.
+  // On a plain bus with no wait state the RAM answers in mid-cycle, on the falling edge.
   generate
-    if (WAIT_STATES == 0) begin : g_falling
+    if (AnswersAtOnce) begin : g_falling
       always @(negedge i_clk)
         if (ram_enable && !i_rst) ram_rdata <= ram_access(32'(ram_word), ram_wdata, 32'(ram_wstrb));
     end else begin : g_rising

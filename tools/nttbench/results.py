@@ -54,6 +54,8 @@ class Setup(Stored):
     parameters: dict[str, int | str] = Field(default_factory=dict)
     memory: str | None = None
     wait_states: int | None = None
+    ports: str | None = None
+    fetch_wait_states: Amount | None = None
     vlen: Amount | None = None
     compiler: str | None = None
     flags: Texts = ()

@@ -1,5 +1,5 @@
 // All that a board's top level holds: the SoC, its RAM, and the loader on a serial line.
-// The macros come from board.toml and core.toml, through tools/nttbench/fpga/design.py.
+// The macros come from board.toml and core.toml, through tools/nttbench/rtl/soc.py.
 `default_nettype none
 
 module board_system (
@@ -73,6 +73,14 @@ module board_system (
       .i_store_word(soc_word)
   );
 
+`ifdef CORE_OBI
+  /* verilator lint_off UNUSED */
+  wire code_enable;
+  wire [27:0] code_word;
+  /* verilator lint_on UNUSED */
+  wire [31:0] code_rdata;
+`endif
+
   /* verilator lint_off PINMISSING */
   soc #(`SOC_PARAMETERS) soc (
       .i_clk       (i_clk),
@@ -82,6 +90,12 @@ module board_system (
       .o_ram_wdata (soc_wdata),
       .o_ram_wstrb (soc_wstrb),
       .i_ram_rdata (rdata),
+`ifdef CORE_OBI
+      .i_ram_is_constant(1'b0),
+      .o_code_enable(code_enable),
+      .o_code_word (code_word),
+      .i_code_rdata(code_rdata),
+`endif
       .o_retire    (retire),
       .o_retire_pc (retire_pc),
       .o_trap      (trap),
@@ -89,11 +103,26 @@ module board_system (
   );
   /* verilator lint_on PINMISSING */
 
+  // A core with shared ports fetches through the RAM's one port.
+  wire [WordBits-1:0] word;
+`ifdef BOARD_FETCH_PORT
+  assign word = soc_word[WordBits-1:0];
+`elsif CORE_OBI
+  assign word = code_enable ? code_word[WordBits-1:0] : soc_word[WordBits-1:0];
+  assign code_rdata = rdata;
+`else
+  assign word = soc_word[WordBits-1:0];
+`endif
+
   board_ram #(
       .WORDS(Words)
   ) ram (
       .i_clk  (i_clk),
-      .i_word (o_running ? soc_word[WordBits-1:0] : loader_word[WordBits-1:0]),
+`ifdef BOARD_FETCH_PORT
+      .i_code_word(code_word[WordBits-1:0]),
+      .o_code_rdata(code_rdata),
+`endif
+      .i_word (o_running ? word : loader_word[WordBits-1:0]),
       .i_wdata(o_running ? soc_wdata : loader_wdata),
       .i_wstrb(o_running ? soc_wstrb & {4{soc_enable}} : loader_wstrb),
       .o_rdata(rdata)

@@ -45,9 +45,11 @@ def soc_setup(core: Core) -> dict[str, object]:
         "parameters": spec.parameters | spec.defines,
         "memory": spec.memory,
         "wait_states": spec.wait_states,
+        "ports": spec.ports if core.is_pipelined else None,
+        "fetch_wait_states": spec.fetch_wait_states if core.has_fetch_port else None,
     }
 
 
 def driver_cycles(core: Core, image: Image) -> int:
     """An upper bound on the driver's own cycles. Its longest loops take about two instructions a byte of the image."""
-    return (1_000_000 + 100 * len(image.ram)) * (1 + core.spec.wait_states)
+    return (1_000_000 + 100 * len(image.ram)) * (1 + core.most_wait_states)

@@ -126,6 +126,7 @@ class Verilator:
             f"code {image.stack.end} {image.code.end}",
             f"record {image.record.start} {image.record.end}",
             f"kernel_start {image.code.start}",
+            *(f"constants {span.start} {span.end}" for span in access.constants(image)),
             *self._access_lines(image),
             f"block {image.block.start} {block.hex()}",
             f"markers {markers.call} {markers.returned} {markers.idle}",

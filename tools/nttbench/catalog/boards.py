@@ -58,6 +58,11 @@ class Board:
     def clock_mhz(self) -> float:
         return self.spec.clock_mhz or self.spec.oscillator_mhz
 
+    @property
+    def has_dual_port_ram(self) -> bool:
+        """Whether its RAM can serve a fetch beside a load or store. That of an iCE40 cannot."""
+        return self.spec.family != "ice40"
+
     def bit_length(self, mhz: float) -> int:
         """The periods of such a clock in one bit on the serial line."""
         periods, rest = divmod(round(mhz * 1e6), self.spec.baud)

@@ -31,6 +31,8 @@ MANIFEST = "core.toml"
 MAX_WAIT_STATES = 255
 MAX_CYCLES = (1 << 32) - 1  # The firmware keeps the low word of each counter.
 MAX_RAM_BYTES = 64 << 20  # The length in linker/*.ld.
+
+Ports = Literal["separate", "shared"]
 # By register width, and by whether the ISA multiplies.
 _TYPICAL_CORES = {(32, False): "picorv32-i", (32, True): "picorv32-im", (64, False): "rocket", (64, True): "rocket"}
 
@@ -65,9 +67,12 @@ class CoreSection(ManifestSection):
     slow: bool = False
     cycles_per_second: Annotated[int, Field(gt=0)] = 5_000_000
     max_cycles: Annotated[int, Field(gt=0, le=MAX_CYCLES)] | None = None
+    bus: Literal["plain", "obi"] = "plain"
+    ports: Ports = "shared"
     memory: str = "RAM"
     wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 1
     min_wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 0
+    fetch_wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 0
     memory_map: Literal["soc", "high"] = "soc"
     ram_bytes: Annotated[int, Field(gt=0, le=MAX_RAM_BYTES)] = MAX_RAM_BYTES
     monitor_address: Annotated[int, Field(ge=0, lt=1 << 32, multiple_of=1 << 12)] = 0x8000_0000
@@ -106,6 +111,21 @@ class Core:
         return self.spec.costs or (Costs() if self.takes_any_extension else default_costs(self.isa))
 
     @property
+    def is_pipelined(self) -> bool:
+        """Whether its ports can take a request in every cycle, and answer each one cycle later."""
+        return self.has_rtl and self.spec.bus == "obi"
+
+    @property
+    def has_fetch_port(self) -> bool:
+        """Whether its fetches reach the memory through a port of their own."""
+        return self.is_pipelined and self.spec.ports == "separate"
+
+    @property
+    def most_wait_states(self) -> int:
+        """The wait states of its slowest memory."""
+        return max(self.spec.wait_states, self.spec.fetch_wait_states)
+
+    @property
     def drain_turns(self) -> int:
         """Turns of an idle loop, of two cycles or more, in which a cache can pass four stores on to our RAM."""
         return 2 * (1 + self.spec.wait_states) if self.has_rtl and self.spec.caches else 0
@@ -116,6 +136,22 @@ class Core:
                 f"{self.name} takes {self.spec.min_wait_states} to {MAX_WAIT_STATES} wait states, not {count}"
             )
         return replace(self, spec=self.spec.model_copy(update={"wait_states": count}))
+
+    def with_ports(self, ports: Ports) -> "Core":
+        """The core with a port each for fetches and data, or with one for both, which then has no flash."""
+        if ports == "separate" and not self.is_pipelined:
+            raise UsageError(f"--ports separate does not apply to {self.name}, which has one bus for code and data")
+        flash = self.spec.fetch_wait_states if ports == "separate" else 0
+        return replace(self, spec=self.spec.model_copy(update={"ports": ports, "fetch_wait_states": flash}))
+
+    def with_fetch_wait_states(self, count: int) -> "Core":
+        """The core with its code and constants in a flash of so many wait states, or with 0 in the RAM."""
+        if not self.has_fetch_port:
+            why = "its ports are shared; add --ports separate" if self.is_pipelined else "it has no fetch port"
+            raise UsageError(f"--fetch-wait-states does not apply to {self.name}, as {why} (docs/cores.md#memory)")
+        if not 0 <= count <= MAX_WAIT_STATES:
+            raise UsageError(f"{self.name} takes 0 to {MAX_WAIT_STATES} fetch wait states, not {count}")
+        return replace(self, spec=self.spec.model_copy(update={"fetch_wait_states": count}))
 
 
 @functools.cache
@@ -165,11 +201,25 @@ def _keys_fixed_by_backend(spec: CoreSection) -> dict[str, str]:
     return {"counters": "machine", "traps": "mtvec", "memory_map": "high" if is_high else "soc"}
 
 
-def _core(name: str, folder: Path, spec: CoreSection) -> Core:
-    check_name(name)
-    spec = spec.model_copy(update=_keys_fixed_by_backend(spec))
+def _defaults_of_bus(spec: CoreSection) -> dict[str, object]:
+    """The memory that an OBI core has unless its manifest says otherwise: a synchronous SRAM on each port."""
+    defaults = {"ports": "separate", "memory": "SRAM", "wait_states": 0} if spec.bus == "obi" else {}
+    return {key: value for key, value in defaults.items() if key not in spec.model_fields_set}
+
+
+def _check_memory(spec: CoreSection) -> None:
     if spec.wait_states < spec.min_wait_states:
         raise UsageError(f"set `wait_states`, now {spec.wait_states}, to at least `min_wait_states`")
+    if spec.ports == "separate" and spec.bus != "obi":
+        raise UsageError('ports = "separate" needs a wrapper with two ports, and bus = "obi" (docs/own-core.md)')
+    if spec.fetch_wait_states and spec.ports != "separate":
+        raise UsageError('`fetch_wait_states` needs a fetch port: bus = "obi", with ports = "separate"')
+
+
+def _core(name: str, folder: Path, spec: CoreSection) -> Core:
+    check_name(name)
+    spec = spec.model_copy(update=_defaults_of_bus(spec) | _keys_fixed_by_backend(spec))
+    _check_memory(spec)
     if spec.slow and (spec.traps != "mtvec" or spec.counters == "soc"):
         raise UsageError('`slow` runs the image on Spike too, so it needs traps = "mtvec" and the core\'s own counters')
     core = Core(name, Isa.parse(spec.isa), folder, spec)

@@ -25,6 +25,11 @@ def hidden(image: Image, *, in_call: bool) -> list[Span]:
     return spares if in_call else [*spares, *image.arrays.values()]
 
 
+def constants(image: Image) -> list[Span]:
+    """The spans of the code and of all tables, which a chip would keep in its flash."""
+    return [Span(image.stack.end, image.statics.start), Span(image.statics.end, image.block.start)]
+
+
 def pmp_entries(image: Image, readings: Span) -> bytes:
     """The permissions in set-up, those in a call, and the bounds. The driver writes `readings` during a call.
 

@@ -56,7 +56,7 @@ def request_for(job: Job, *inputs: Input) -> Request:
     usual = max(_LEAST_LIMIT, _LIMIT_PER_BUTTERFLY * (contract.butterflies or contract.ring.n))
     if job.system.has_dma:
         usual //= _LIMIT_SHARE_WITH_DMA
-    limit = job.options.max_cycles or spec.max_cycles or usual * max(1, spec.wait_states)
+    limit = job.options.max_cycles or spec.max_cycles or usual * max(1, job.core.most_wait_states)
     operands = tuple(contract.element.pack(given.values) for given in inputs)
     return Request(operands, min(limit, MAX_CYCLES), vlen=job.options.vlen)
 

@@ -18,11 +18,16 @@ from nttbench.rtl.roms import rom_modules
 
 
 def system_design(system: System) -> RtlDesign:
-    """The core's RTL, with the sources and macros of its accelerator if it has one."""
-    design = core_design(system.core)
+    """The core's RTL, with the sources and macros of its OBI bridge and its accelerator, if it has them."""
+    core = system.core
+    design, wait_states = core_design(core), core.spec.wait_states
+    if core.is_pipelined:
+        bridge = sorted(shipped("cores", "soc", "obi").glob("*.v"))
+        design = replace(design, sources=(*design.sources, *bridge), defines=design.defines | {"CORE_OBI": 1})
+        wait_states += 1  # The DMA engine waits for each word, which comes one cycle after its request is taken.
     if not system.accel:
         return design
-    more = accel_design(system.accel, system.core.spec.wait_states)
+    more = accel_design(system.accel, wait_states)
     sources, include = (*design.sources, *more.sources), (*design.include, *more.include)
     defines, folders = design.defines | more.defines, (*design.folders, *more.folders)
     return replace(design, sources=sources, include=include, defines=defines, folders=folders)

@@ -38,15 +38,26 @@ class Identity:
 def soc_design(system: System) -> RtlDesign:
     """The core inside our SoC."""
     sources = sorted(shipped("cores", "soc").glob("*.v"))
-    return system_design(system).under("soc", sources, WAIT_STATES=system.core.spec.wait_states)
+    core = system.core
+    memory = {"WAIT_STATES": core.spec.wait_states}
+    if core.is_pipelined:
+        memory |= {"FETCH_WAIT_STATES": core.spec.fetch_wait_states, "SHARED": int(not core.has_fetch_port)}
+    return system_design(system).under("soc", sources, **memory)
 
 
-def check_suits_board(core: Core) -> None:
-    """Refuses a core that cannot go onto an FPGA."""
+def check_suits_board(core: Core, board: Board) -> None:
+    """Refuses a core that cannot go onto this board with the memory that it asks for."""
     if not core.has_rtl:
         raise UsageError(f"{core.name} has no RTL here, so it cannot go onto an FPGA")
-    if core.spec.wait_states == 0:
+    if core.spec.wait_states == 0 and not core.is_pipelined:
         raise UsageError("a board's RAM answers one cycle late, so it needs at least 1 wait state")
+    if core.spec.fetch_wait_states:
+        raise UsageError("a board runs code from its RAM, and models no flash; it needs --fetch-wait-states 0")
+    if core.has_fetch_port and not board.has_dual_port_ram:
+        raise UsageError(
+            f"the RAM of {board.name} has one port, and {core.name} has a fetch port beside its data port\n"
+            "  add --ports shared, or choose a board with dual-port RAM, such as ulx3s"
+        )
 
 
 def board_design(system: System, board: Board) -> RtlDesign:
@@ -67,7 +78,7 @@ def identity(system: System, board: Board) -> Identity:
 
 def _nameless(system: System, board: Board) -> RtlDesign:
     """All the RTL of a system on a board, before it is given the identity that is a hash of this."""
-    check_suits_board(system.core)
+    check_suits_board(system.core, board)
     soc = soc_design(system)
     common = sorted(shipped("cores", "boards", "common").glob("*.v"))
     macros: dict[str, int | str] = {
@@ -75,5 +86,7 @@ def _nameless(system: System, board: Board) -> RtlDesign:
         "BOARD_RAM_BYTES": board.spec.ram_bytes,
         "BOARD_BIT_CYCLES": board.bit_length(board.clock_mhz),
     }
+    if system.core.has_fetch_port:
+        macros["BOARD_FETCH_PORT"] = 1
     design = soc.under(TOP, [*common, *(board.folder / name for name in board.spec.sources)])
     return replace(design, defines=design.defines | macros, folders=(*design.folders, board.folder))

@@ -48,14 +48,14 @@ def _named_cores(names: Iterable[str]) -> list[Core]:
 def _on_board(cores: list[Core], board: str | None, port: str | None) -> list[tuple[Core, Site]]:
     if not board:
         raise UsageError("--port goes with --board, as in --board icebreaker")
-    site = Site(board=find_board(board), port=port)
+    target = find_board(board)
     if not port:
         raise UsageError(f"--board needs --port: a serial port such as /dev/ttyUSB0, or {VIRTUAL_PORT}")
     for core in cores:
-        check_suits_board(core)
+        check_suits_board(core, target)
     if len(cores) > 1 and port != VIRTUAL_PORT:
         raise UsageError("a bitstream holds one core with one number of wait states, so name only one")
-    return [(core, site) for core in cores]
+    return [(core, Site(board=target, port=port)) for core in cores]
 
 
 def one_system(name: str, wait_states: int | None, accel: str | None = None, scheme: str | None = None) -> System:
