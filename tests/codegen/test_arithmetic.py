@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from interpreter import Interpreter
+from nttbench.codegen.arithmetic.chains import signed_digits
 from nttbench.codegen.arithmetic.choose import candidates
-from nttbench.codegen.arithmetic.fractions import ShortFractions
-from nttbench.codegen.arithmetic.shift_add import signed_digits
+from nttbench.codegen.arithmetic.fractions import Fractions
 from nttbench.codegen.assembler.target import Target
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import make_ring, nearest_moduli
@@ -40,7 +40,7 @@ def faults(arithmetic, rng):
     # The fraction of 1/R is rounded up by the most, and that of -1/R by the least.
     worst = pow(2, -arithmetic.word_bits, q)
     for w in (q // 2 + 1, worst, q - worst, rng.randrange(1, q)):
-        cases += [(operation, w, ()) for operation in arithmetic.times_constant(w)]
+        cases += [(operation, w, ()) for operation in arithmetic.last_forms(w)]
     product = arithmetic.product(2)
     cases += [(product.fold, product.factor, ())] if product.fold else []
     for operation, w, twiddle in cases:
@@ -55,10 +55,16 @@ def faults(arithmetic, rng):
             yield product.multiply.macro.name, a, b, result
 
 
+def worth_checking(ring, target):
+    """Those that loop over bits are slow to interpret, so they are checked only where nothing else serves."""
+    found = list(candidates(ring, target, table_room=1 << 17))
+    loops = [each for each in found if each.times[0].macro.hidden_cycles]
+    straight = [each for each in found if each not in loops]
+    return straight if straight and target.multiplies else straight + loops[:1]
+
+
 def check_all(q, target):
-    """The first choice with room for tables, and without."""
-    choices = (next(candidates(make_ring(8, q), target, table_room)) for table_room in (1 << 17, 0))
-    for arithmetic in {type(choice): choice for choice in choices}.values():
+    for arithmetic in worth_checking(make_ring(8, q), target):
         assert list(faults(arithmetic, random.Random(q))) == [], type(arithmetic)
 
 
@@ -109,7 +115,7 @@ int main(int, char **arguments) {
 
 @pytest.mark.parametrize("q", [3329, 7681, 12289])
 def test_two_multiplications_are_exact_for_every_twiddle_and_every_accepted_operand_but_not_beyond(q, tmp_path):
-    arithmetic = ShortFractions(make_ring(8, q), Target(32, True))
+    arithmetic = Fractions(make_ring(8, q), Target(32, True))
     fractions = ",".join(str(arithmetic.words(w)[0]) for w in range(q))
     source, program = tmp_path / "every.cpp", tmp_path / "every"
     source.write_text(EVERY_PRODUCT.replace("FRACTIONS", fractions))

@@ -4,7 +4,8 @@ import functools
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
-from nttbench.codegen.assembler.assembly import DataTable, Function, Macro, Word, macro
+from nttbench.codegen.arithmetic.chains import low_product
+from nttbench.codegen.assembler.assembly import DataTable, Function, Macro, Word, macro, parse
 from nttbench.codegen.assembler.target import CALLER_SAVED, PRESERVED, Target
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring
@@ -72,6 +73,10 @@ class Arithmetic(ABC):
         """The forms of `times` for a w that is known now."""
         return tuple(replace(operation, constants=self.words(w)) for operation in self.times)
 
+    def last_forms(self, w: int) -> tuple[Operation, ...]:
+        """The ways to multiply by a known w where the result is stored next, so that a tight range may pay."""
+        return self.times_constant(w)
+
     @functools.cached_property
     def reducers(self) -> tuple[Operation, ...]:
         """The operations that narrow a value. The first is the cheapest, and accepts the most."""
@@ -80,10 +85,14 @@ class Arithmetic(ABC):
     @functools.cached_property
     def lift(self) -> Operation:
         """The last step to a fully reduced value."""
-        # PicoRV32 shifts slowly, so two other instructions spread the sign there.
-        sign = r"sltz \r, \a; neg \r, \r" if self.target.xlen == 32 else r"srai \r, \a, 63"
+        sign = self.sign(r"\r", r"\a")
         code = macro("lift r, a, q", "r = a, plus q if a is negative.", sign + r"; and \r, \r, \q; add \r, \r, \a")
         return Operation(code, Interval(-self.q, self.q - 1), Interval(0, self.q - 1), (self.q,))
+
+    def sign(self, result: str, source: str) -> str:
+        """The code that sets `result` to -1 if `source` is negative, and to 0 otherwise. Some cores shift slowly."""
+        ways = f"srai {result}, {source}, {self.target.xlen - 1}", f"sltz {result}, {source}; neg {result}, {result}"
+        return min(ways, key=lambda code: self.target.cycles(parse(code)))
 
     def tables(self) -> tuple[DataTable, ...]:
         """The tables that it needs besides twiddles."""
@@ -111,3 +120,19 @@ class Arithmetic(ABC):
         """The registers that a loop body may use, besides the arithmetic's own and those `taken`."""
         own = {*self.homes.values(), *taken, *(["ra"] if self.subroutines else [])}
         return [register for register in (*CALLER_SAVED, *PRESERVED) if register not in own]
+
+
+class Multiplying(Arithmetic):
+    """An arithmetic that ends with a low product by q. If it is `chained`, shifts and additions make that product."""
+
+    def __init__(self, ring: Ring, target: Target, chained: bool = False) -> None:
+        super().__init__(ring, target)
+        self.chained = chained
+        if chained:
+            self.summary += "; shifts and additions multiply by q"
+
+    def times_q(self, result: str, source: str, register: str = "Q", sign: int = 1) -> str:
+        """The code for result = sign q source, where `register` holds sign q. The source must be another register."""
+        if self.chained:
+            return "; ".join(low_product(result, source, sign * self.q))
+        return f"mul {result}, {register}, {source}"

@@ -9,6 +9,7 @@ import math
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic, Operation, Product
+from nttbench.codegen.arithmetic.reducers import word_reducers
 from nttbench.codegen.assembler.assembly import Word, macro
 from nttbench.codegen.assembler.target import Target
 from nttbench.ring.formula import Interval
@@ -62,17 +63,8 @@ class SignedMontgomery(_Montgomery):
 
     @functools.cached_property
     def reducers(self) -> tuple[Operation, ...]:
-        """Barrett's step, then the dearer product with 1. Barrett's quotient is off by at most |a| |R/q - v| / R."""
-        radix = 1 << self.word_bits
-        v = (radix + self.q // 2) // self.q
-        slack = abs(radix - v * self.q) // 2 + 1
-        gives = Interval(-slack, self.q + slack)
-        code = macro(
-            "reduce r, a, v",
-            f"r = a mod q, in {bounds.in_units(gives, self.q)}, for any signed a; v is 2^{self.word_bits} / q.",
-            r"mulh \r, \v, \a; mul \r, Q, \r; sub \r, \a, \r",
-        )
-        return Operation(code, self.times[0].accepts, gives, (v,)), *self.times_constant(1)
+        """Barrett's steps, then the dearer product with 1."""
+        return *word_reducers(self.q, self.target), *self.times_constant(1)
 
     def product(self, terms: int) -> Product:
         """The product of operands with |a b| <= q R / 4, as for a twiddle."""

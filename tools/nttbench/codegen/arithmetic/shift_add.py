@@ -6,10 +6,10 @@ within 5/8 of a w / q, and no partial sum is larger than 2|a|.
 """
 
 import functools
-import itertools
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic, Operation, Product
+from nttbench.codegen.arithmetic.chains import high_product, low_product
 from nttbench.codegen.assembler.assembly import Function, Word, macro, parse
 from nttbench.codegen.assembler.target import Target
 from nttbench.ring.formula import Interval
@@ -88,9 +88,9 @@ class ShiftAdd(Arithmetic):
 
     def _chain(self, name: str, w: int, limit: int) -> Operation:
         size, precision = min(w, self.q - w), limit.bit_length() + 2
-        quotient = _high_product(r"\s", r"\a", self._ratio(size, precision), precision)
+        quotient = high_product(r"\s", r"\a", self._ratio(size, precision), precision)
         whole, multiple = (r"\a", r"\r") if size == 1 else (r"\r", r"\a")
-        steps = [*quotient, *_low_product(r"\r", r"\a", size), *_low_product(multiple, r"\s", self.q)]
+        steps = [*quotient, *low_product(r"\r", r"\a", size), *low_product(multiple, r"\s", self.q)]
         steps.append(rf"sub \r, {whole}, {multiple}" if size == w else rf"sub \r, {multiple}, {whole}")
         product = "a" if w == 1 else f"{w} a"
         comment = f"r = {product} mod q, with |r| <= 5q/8, for |a| <= {limit}. Destroys a."
@@ -102,55 +102,11 @@ class ShiftAdd(Arithmetic):
                     add SUM, SUM, SUM; bgez W, 1f; add SUM, SUM, X; 1:; add W, W, W; .endr"""
         if self._narrow:
             precision = (self._limit * self.q).bit_length() + 2
-            quotient = ";".join(_high_product("W", "SUM", self._ratio(1, precision), precision))
+            quotient = ";".join(high_product("W", "SUM", self._ratio(1, precision), precision))
         else:
             quotient = f""".rept {self._precision}  // W, now 0, becomes twice the quotient
                            srai W, W, 1; bgez V, 1f; add W, W, X; 1:; add V, V, V; .endr
                            addi W, W, 1; srai W, W, 1"""
-        rest = ";".join([*_low_product("X", "W", self.q), "sub SUM, SUM, X", "ret"])
+        rest = ";".join([*low_product("X", "W", self.q), "sub SUM, SUM, X", "ret"])
         comment = "SUM = X w mod q. The branches follow the bits of the twiddle, never those of X."
         return Function("multiply_bits", comment, parse(f"{whole}\n{quotient}\n{rest}"))
-
-
-def signed_digits(value: int) -> list[tuple[int, int]]:
-    """The positions and signs of the fewest powers of two that sum to `value`, lowest first."""
-    digits, position = [], 0
-    while value:
-        if value & 1:
-            digits.append((position, 2 - value % 4))
-            value -= digits[-1][1]
-        value, position = value >> 1, position + 1
-    return digits
-
-
-def _low_product(result: str, source: str, constant: int) -> list[str]:
-    """result = source * constant, for a constant above 1. For 1 there are no steps."""
-    steps, current = [], source
-    for (high, _), (low, sign) in itertools.pairwise([*reversed(signed_digits(constant)), (0, 0)]):
-        if high > low:
-            steps.append(f"slli {result}, {current}, {high - low}")
-            current = result
-        if sign:
-            steps.append(f"{'add' if sign > 0 else 'sub'} {result}, {result}, {source}")
-    return steps
-
-
-def _high_product(result: str, source: str, constant: int, precision: int) -> list[str]:
-    """result = round(source * constant / 2^precision), for 0 < constant <= 2^(precision - 1)."""
-    digits = signed_digits(constant)
-    steps, current = ([], source) if digits[0][1] > 0 else ([f"neg {result}, {source}"], result)
-    for (low, _), (high, sign) in itertools.pairwise(digits):
-        steps += [
-            f"srai {result}, {current}, {high - low}",
-            f"{'add' if sign > 0 else 'sub'} {result}, {result}, {source}",
-        ]
-        current = result
-    last = precision - digits[-1][0]
-    if last <= 11:
-        return [*steps, f"addi {result}, {current}, {1 << (last - 1)}", f"srai {result}, {result}, {last}"]
-    return [
-        *steps,
-        f"srai {result}, {current}, {last - 1}",
-        f"addi {result}, {result}, 1",
-        f"srai {result}, {result}, 1",
-    ]

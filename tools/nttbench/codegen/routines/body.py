@@ -4,13 +4,12 @@ Each operation checks its operands against the range that it accepts, and reduce
 leave it. So code that could overflow is never built.
 """
 
-import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic, Operation
-from nttbench.codegen.arithmetic.double_word import split
+from nttbench.codegen.arithmetic.pairs import split
 from nttbench.codegen.assembler.allocate import Address, Operand, Step, Variable
 from nttbench.codegen.assembler.assembly import Line, Word, add_constant, fits_immediate, load_constant
 from nttbench.codegen.bounds import NoPlan
@@ -89,7 +88,7 @@ class Body:
                 self.steps.append(Step(mnemonic, (limb, address), name if index == 0 else ""))
             else:
                 self._extend(limb, value.limbs[0], bound)
-        if not fits_registers(self.arithmetic, bound):
+        if self._element.bits > len(value.limbs) * bits and not fits_registers(self.arithmetic, bound):
             sign, (amount, folded) = Variable(), _folded(bound, self._q)
             self.steps.append(Step(self._target.load(bits), (sign, self._address(pointer, offset + bits // 8))))
             self.steps.append(Step("and", (sign, sign, self._constant(amount)), "the high word is 0 or -1"))
@@ -135,15 +134,20 @@ class Body:
             return self.apply(operation, value, into=into)
         return self.apply(self.arithmetic.times[form], value, into=into, twiddle=self._twiddle(w))
 
-    def form_for(self, goal: Interval) -> int:
-        """The form of `times` from whose result the goal is nearest."""
+    def times_last(self, value: Bounded, w: int | Twiddle, goal: Interval, into: Bounded | None = None) -> Bounded:
+        """Multiplies the value by w, in the form that is the cheapest way from its range into the goal."""
+        arithmetic = self.arithmetic
 
-        def cycles(form: int) -> float:
-            gives = self.arithmetic.times[form].gives
-            route = reductions.route(self.arithmetic, gives, goal)
-            return math.inf if route is None else reductions.route_cycles(self.arithmetic, route, gives, goal)
+        def cycles(operation: Operation) -> float:
+            before = reductions.cycles(arithmetic, value.bound, operation.accepts)
+            after = reductions.cycles(arithmetic, operation.gives, goal)
+            return before + self._target.cycles([Line(operation.macro)]) + after
 
-        return min(range(len(self.arithmetic.times)), key=cycles)
+        if isinstance(w, Twiddle):
+            return self.apply(min(arithmetic.times, key=cycles), value, into=into, twiddle=self._twiddle(w))
+        operation = min(arithmetic.last_forms(w), key=cycles)
+        self._meanings |= dict.fromkeys(set(operation.constants) - {self._q}, f"for w = {w}")
+        return self.apply(operation, value, into=into)
 
     def apply(
         self, operation: Operation, *values: Bounded, into: Bounded | None = None, twiddle: tuple[Variable, ...] = ()

@@ -65,18 +65,20 @@ def inverse(body: Body, group: Group, scale: int) -> None:
             merge(2 * node, start, half // 2)
             merge(2 * node + 1, start + half, half // 2)
         body.comment(f"{_halves(start, half)}: x + y and w{node} (y - x)")
-        form = body.form_for(group.goal) if node == 1 else -1
         for low in range(start, start + half):
             high = low + half
             x, y = body.make_room(values.get(low) or group.load(low), values.get(high) or group.load(high), accepts)
             difference = body.subtract(y, x)
             values[low] = body.add(x, y)
             body.tag(f"x{low} = x{low} + x{high}")
-            values[high] = body.times(difference, group.twiddle(node), form, into=y)
+            if node == 1:
+                values[high] = body.times_last(difference, group.twiddle(node), group.goal, into=y)
+            else:
+                values[high] = body.times(difference, group.twiddle(node), -1, into=y)
             body.tag(f"x{high} = w{node} (x{high} - x{low})")
             if node == 1:
                 group.store(high, values[high])
-                group.store(low, values[low] if scale == 1 else body.times(values[low], scale, form))
+                group.store(low, values[low] if scale == 1 else body.times_last(values[low], scale, group.goal))
 
     merge(1, 0, group.size // 2)
 

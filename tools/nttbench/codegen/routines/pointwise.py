@@ -62,7 +62,7 @@ def _slot(body: Body, contract: Contract, slot: int, goal: Interval) -> None:
         terms += [(a[i], wrapped[k - i], slot % 2 == 1) for i in range(k + 1, ring.degree)]
         total = _sum_of_products(body, product, terms)
         if scale != 1:
-            total = body.times(total, scale, body.form_for(goal))
+            total = body.times_last(total, scale, goal)
         body.store(total, _OUT, index * size, goal, f"c[{index}]", whole=True)
 
 

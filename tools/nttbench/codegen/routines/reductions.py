@@ -39,6 +39,13 @@ def route_cycles(arithmetic: Arithmetic, operations: Route, bound: Interval, goa
     return arithmetic.target.cycles(lines)
 
 
+@functools.lru_cache(maxsize=4096)
+def cycles(arithmetic: Arithmetic, bound: Interval, goal: Interval) -> float:
+    """What the cheapest route from `bound` into `goal` costs, which is infinite if there is none."""
+    operations = route(arithmetic, bound, goal)
+    return math.inf if operations is None else route_cycles(arithmetic, operations, bound, goal)
+
+
 def reachable(arithmetic: Arithmetic, goal: Interval) -> bool:
     """Whether every value that the generator lets arise can be brought into `goal`."""
     return route(arithmetic, arithmetic.reducible, goal) is not None
