@@ -17,6 +17,7 @@ CORES = $(if $(shell test -e $(call quote,$(CORE)) && echo path),$(call one,--co
 ACCELS = $(if $(shell test -e $(call quote,$(ACCEL)) && echo path),$(call one,--accel,$(ACCEL)),$(call each,--accel,$(ACCEL)))
 JOBS_ASKED = $(CORES) $(ACCELS) $(call each,--kernel,$(KERNEL)) $(call each,--op,$(OP)) $(call each,--opt,$(OPT)) \
 	$(call each,--compiler,$(COMPILER)) $(call each,--wait-states,$(WAIT_STATES)) \
+	$(call each,--fetch-wait-states,$(FETCH_WAIT_STATES)) $(call each,--memory-ports,$(MEMORY_PORTS)) \
 	$(call each,--scheme,$(SCHEME)) $(call path,--source,$(SOURCE)) $(call each,--symbol,$(SYMBOL)) \
 	$(call path,--board,$(BOARD)) $(call path,--port,$(PORT)) \
 	$(if $(filter boom,$(CORE)),$(call path,--boom-sim,$(BOOM_SIM)) $(call path,--chipyard,$(CHIPYARD)))

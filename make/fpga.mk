@@ -1,7 +1,8 @@
 # Bitstreams, boards and area (docs/fpga.md).
 
 HARDWARE = $(CORES) $(ACCELS) $(if $(ACCEL),$(call each,--scheme,$(SCHEME)))
-BITSTREAM = $(HARDWARE) $(call path,--board,$(BOARD)) $(call one,--wait-states,$(WAIT_STATES))
+BITSTREAM = $(HARDWARE) $(call path,--board,$(BOARD)) $(call one,--wait-states,$(WAIT_STATES)) \
+	$(call one,--fetch-wait-states,$(FETCH_WAIT_STATES)) $(call one,--memory-ports,$(MEMORY_PORTS))
 NEED_BOARD = $(if $(BOARD),,$(error name a board, as in: make $@ CORE=picorv32-im BOARD=icebreaker))
 SETUP_BOARD = $(NEED_BOARD)$(NTTBENCH) setup $(CORES) $(ACCELS) $(call path,--board,$(BOARD)) --for $@
 

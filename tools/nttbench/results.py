@@ -5,7 +5,7 @@ import io
 import json
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError, model_validator
 
@@ -46,6 +46,23 @@ def _is_deeper(value: object, levels: int) -> bool:
     return isinstance(value, list) and (levels < 0 or any(_is_deeper(inner, levels - 1) for inner in value))
 
 
+class MemoryTiming(NamedTuple):
+    """What nttbench sets of a core's memory. Only a core with pipelined ports has `ports`."""
+
+    wait_states: int | None = None
+    ports: str | None = None
+    fetch_wait_states: int | None = None
+
+    def __str__(self) -> str:
+        """The words that follow "RAM with"."""
+        waits = "" if self.wait_states is None else plural(self.wait_states, "wait state")
+        if self.fetch_wait_states:
+            return f"{waits} and flash with {plural(self.fetch_wait_states, 'wait state')}"
+        if self.ports == "separate":
+            return f"{waits} for data and none for fetches" if self.wait_states else f"{waits} on each port"
+        return f"{waits} on one {self.ports} port" if self.ports else waits
+
+
 class Setup(Stored):
     """All that a figure depends on, besides the kernel and the input."""
 
@@ -54,7 +71,7 @@ class Setup(Stored):
     parameters: dict[str, int | str] = Field(default_factory=dict)
     memory: str | None = None
     wait_states: int | None = None
-    ports: str | None = None
+    memory_ports: str | None = None
     fetch_wait_states: Amount | None = None
     vlen: Amount | None = None
     compiler: str | None = None
@@ -63,6 +80,10 @@ class Setup(Stored):
     simulator: str | None = None
     board: str | None = None
     clock_mhz: Megahertz | None = None
+
+    @property
+    def memory_timing(self) -> MemoryTiming:
+        return MemoryTiming(self.wait_states, self.memory_ports, self.fetch_wait_states)
 
 
 class Spread(Stored):
@@ -140,12 +161,17 @@ class SweptSetting(Stored):
     compiler: str | None = None
     opt: str | None = None
     wait_states: int | None = None
+    memory_ports: str | None = None
+    fetch_wait_states: int | None = None
     simulator: str | None = None
     vlen: int | None = None
 
     def __str__(self) -> str:
         waits = None if self.wait_states is None else plural(self.wait_states, "wait state")
-        return ", ".join(filter(None, (self.compiler, self.opt, waits, self.simulator, vlen_text(self.vlen))))
+        ports = self.memory_ports and f"{self.memory_ports} ports"
+        fetch = None if self.fetch_wait_states is None else plural(self.fetch_wait_states, "fetch wait state")
+        words = (self.compiler, self.opt, waits, ports, fetch, self.simulator, vlen_text(self.vlen))
+        return ", ".join(filter(None, words))
 
 
 class Failure(Stored):

@@ -27,6 +27,7 @@ module board_system (
   /* verilator lint_on UNUSED */
   wire [31:0] retire_pc, soc_wdata, loader_wdata, rdata;
   wire [3:0] soc_wstrb, loader_wstrb;
+  wire above_ram = loader_word[21];  // What the host writes from 8 MiB on is for flash_map.v.
 
   always @(posedge i_clk) o_running <= run;
 
@@ -79,6 +80,15 @@ module board_system (
   wire [27:0] code_word;
   /* verilator lint_on UNUSED */
   wire [31:0] code_rdata;
+  wire is_constant;
+
+  flash_map flash (
+      .i_clk        (i_clk),
+      .i_valid      (above_ram && loader_wstrb != 0),
+      .i_byte       (loader_wdata[7:0]),
+      .i_word       (soc_word[21:0]),
+      .o_is_constant(is_constant)
+  );
 `endif
 
   /* verilator lint_off PINMISSING */
@@ -91,7 +101,7 @@ module board_system (
       .o_ram_wstrb (soc_wstrb),
       .i_ram_rdata (rdata),
 `ifdef CORE_OBI
-      .i_ram_is_constant(1'b0),
+      .i_ram_is_constant(is_constant),
       .o_code_enable(code_enable),
       .o_code_word (code_word),
       .i_code_rdata(code_rdata),
@@ -124,7 +134,7 @@ module board_system (
 `endif
       .i_word (o_running ? word : loader_word[WordBits-1:0]),
       .i_wdata(o_running ? soc_wdata : loader_wdata),
-      .i_wstrb(o_running ? soc_wstrb & {4{soc_enable}} : loader_wstrb),
+      .i_wstrb(o_running ? soc_wstrb & {4{soc_enable}} : loader_wstrb & {4{!above_ram}}),
       .o_rdata(rdata)
   );
 endmodule

@@ -45,7 +45,7 @@ def soc_setup(core: Core) -> dict[str, object]:
         "parameters": spec.parameters | spec.defines,
         "memory": spec.memory,
         "wait_states": spec.wait_states,
-        "ports": spec.ports if core.is_pipelined else None,
+        "memory_ports": spec.memory_ports if core.is_pipelined else None,
         "fetch_wait_states": spec.fetch_wait_states if core.has_fetch_port else None,
     }
 

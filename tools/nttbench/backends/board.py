@@ -1,5 +1,6 @@
 """Runs an image on an FPGA board, through the boot loader in its bitstream."""
 
+import struct
 import threading
 import zlib
 from collections import defaultdict
@@ -12,10 +13,11 @@ from nttbench.backends.backend import driver_cycles, soc_setup
 from nttbench.backends.loader import Answer, Command, Loader, Reason, connect
 from nttbench.backends.verilate import verilator_version
 from nttbench.backends.virtual_board import VIRTUAL_PORT, build_virtual_board, switched_on
-from nttbench.catalog.boards import Board
+from nttbench.catalog.boards import MAX_RAM_BYTES, Board
 from nttbench.catalog.cores import MAX_CYCLES
 from nttbench.catalog.system import System
 from nttbench.errors import Refusal
+from nttbench.image import access
 from nttbench.image.block import Platform, array_contents, decoded_run, filled_block
 from nttbench.image.elf import read_elf
 from nttbench.records import Image, Request, Run, Span, Stop
@@ -65,6 +67,8 @@ class SerialBoard:
         limit = min(request.calls * request.max_cycles + driver, MAX_CYCLES)
         with self._loader() as loader:
             visit = _Visit(loader, image)
+            if spec.fetch_wait_states:
+                visit.map_flash()
             # Nothing watches a board's loads, so set-up runs before any input is there. The second start would reset
             # an accelerator that set-up has prepared.
             if image.has_setup and not self.accel_rtl:
@@ -111,7 +115,7 @@ class SerialBoard:
         held, wanted = greeting.identity, self._identity
         # An idle accelerator changes no count, so software can run on a bitstream that has one.
         if held != wanted and (self.accel_rtl or not held.same_but_for_accelerator(wanted)):
-            changed = "but with other RTL or wait states"
+            changed = "but with other RTL, ports or wait states"
             if self.accel_rtl:
                 changed += ", or for another ring"
             other = f"not of {wanted.label}" if held.label != wanted.label else changed
@@ -126,7 +130,12 @@ class _Visit:
 
     def __init__(self, loader: Loader, image: Image) -> None:
         self._loader, self._image, self._memory = loader, image, bytearray(read_elf(image.elf).memory)
-        self._fixed = (Span(image.stack.end, image.statics.start), Span(image.statics.end, image.block.start))
+        self._fixed = access.constants(image)
+
+    def map_flash(self) -> None:
+        """Tells the board which words to serve as slowly as a flash (cores/boards/common/flash_map.v)."""
+        bounds = [address - self._image.ram.start for span in self._fixed for address in (span.start, span.end)]
+        self._loader.upload(MAX_RAM_BYTES, struct.pack("<4I", *bounds))
 
     def load(self, block: bytes) -> None:
         """Uploads the image with this block."""

@@ -3,7 +3,7 @@
 import functools
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -22,7 +22,7 @@ from nttbench.catalog.manifest import (
     parse,
 )
 from nttbench.catalog.toml import Toml, read_toml
-from nttbench.errors import UsageError
+from nttbench.errors import UsageError, unknown_name
 from nttbench.files import shipped
 from nttbench.riscv.isa import Isa
 from nttbench.sorting import by_name
@@ -32,7 +32,7 @@ MAX_WAIT_STATES = 255
 MAX_CYCLES = (1 << 32) - 1  # The firmware keeps the low word of each counter.
 MAX_RAM_BYTES = 64 << 20  # The length in linker/*.ld.
 
-Ports = Literal["separate", "shared"]
+MemoryPorts = Literal["separate", "shared"]
 # By register width, and by whether the ISA multiplies.
 _TYPICAL_CORES = {(32, False): "picorv32-i", (32, True): "picorv32-im", (64, False): "rocket", (64, True): "rocket"}
 
@@ -68,7 +68,7 @@ class CoreSection(ManifestSection):
     cycles_per_second: Annotated[int, Field(gt=0)] = 5_000_000
     max_cycles: Annotated[int, Field(gt=0, le=MAX_CYCLES)] | None = None
     bus: Literal["plain", "obi"] = "plain"
-    ports: Ports = "shared"
+    memory_ports: MemoryPorts = "shared"
     memory: str = "RAM"
     wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 1
     min_wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 0
@@ -118,7 +118,7 @@ class Core:
     @property
     def has_fetch_port(self) -> bool:
         """Whether its fetches reach the memory through a port of their own."""
-        return self.is_pipelined and self.spec.ports == "separate"
+        return self.is_pipelined and self.spec.memory_ports == "separate"
 
     @property
     def most_wait_states(self) -> int:
@@ -137,17 +137,21 @@ class Core:
             )
         return replace(self, spec=self.spec.model_copy(update={"wait_states": count}))
 
-    def with_ports(self, ports: Ports) -> "Core":
+    def with_memory_ports(self, ports: str) -> "Core":
         """The core with a port each for fetches and data, or with one for both, which then has no flash."""
+        if ports not in get_args(MemoryPorts):
+            raise unknown_name("kind of --memory-ports", ports, get_args(MemoryPorts))
         if ports == "separate" and not self.is_pipelined:
-            raise UsageError(f"--ports separate does not apply to {self.name}, which has one bus for code and data")
+            raise UsageError(
+                f"--memory-ports separate does not apply to {self.name}, which has one bus for code and data"
+            )
         flash = self.spec.fetch_wait_states if ports == "separate" else 0
-        return replace(self, spec=self.spec.model_copy(update={"ports": ports, "fetch_wait_states": flash}))
+        return replace(self, spec=self.spec.model_copy(update={"memory_ports": ports, "fetch_wait_states": flash}))
 
     def with_fetch_wait_states(self, count: int) -> "Core":
         """The core with its code and constants in a flash of so many wait states, or with 0 in the RAM."""
         if not self.has_fetch_port:
-            why = "its ports are shared; add --ports separate" if self.is_pipelined else "it has no fetch port"
+            why = "its ports are shared; add --memory-ports separate" if self.is_pipelined else "it has no fetch port"
             raise UsageError(f"--fetch-wait-states does not apply to {self.name}, as {why} (docs/cores.md#memory)")
         if not 0 <= count <= MAX_WAIT_STATES:
             raise UsageError(f"{self.name} takes 0 to {MAX_WAIT_STATES} fetch wait states, not {count}")
@@ -203,17 +207,17 @@ def _keys_fixed_by_backend(spec: CoreSection) -> dict[str, str]:
 
 def _defaults_of_bus(spec: CoreSection) -> dict[str, object]:
     """The memory that an OBI core has unless its manifest says otherwise: a synchronous SRAM on each port."""
-    defaults = {"ports": "separate", "memory": "SRAM", "wait_states": 0} if spec.bus == "obi" else {}
+    defaults = {"memory_ports": "separate", "memory": "SRAM", "wait_states": 0} if spec.bus == "obi" else {}
     return {key: value for key, value in defaults.items() if key not in spec.model_fields_set}
 
 
 def _check_memory(spec: CoreSection) -> None:
     if spec.wait_states < spec.min_wait_states:
         raise UsageError(f"set `wait_states`, now {spec.wait_states}, to at least `min_wait_states`")
-    if spec.ports == "separate" and spec.bus != "obi":
-        raise UsageError('ports = "separate" needs a wrapper with two ports, and bus = "obi" (docs/own-core.md)')
-    if spec.fetch_wait_states and spec.ports != "separate":
-        raise UsageError('`fetch_wait_states` needs a fetch port: bus = "obi", with ports = "separate"')
+    if spec.memory_ports == "separate" and spec.bus != "obi":
+        raise UsageError('memory_ports = "separate" needs a wrapper with two ports, and bus = "obi" (docs/own-core.md)')
+    if spec.fetch_wait_states and spec.memory_ports != "separate":
+        raise UsageError('`fetch_wait_states` needs a fetch port: bus = "obi", with memory_ports = "separate"')
 
 
 def _core(name: str, folder: Path, spec: CoreSection) -> Core:

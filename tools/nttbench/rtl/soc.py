@@ -51,12 +51,10 @@ def check_suits_board(core: Core, board: Board) -> None:
         raise UsageError(f"{core.name} has no RTL here, so it cannot go onto an FPGA")
     if core.spec.wait_states == 0 and not core.is_pipelined:
         raise UsageError("a board's RAM answers one cycle late, so it needs at least 1 wait state")
-    if core.spec.fetch_wait_states:
-        raise UsageError("a board runs code from its RAM, and models no flash; it needs --fetch-wait-states 0")
     if core.has_fetch_port and not board.has_dual_port_ram:
         raise UsageError(
             f"the RAM of {board.name} has one port, and {core.name} has a fetch port beside its data port\n"
-            "  add --ports shared, or choose a board with dual-port RAM, such as ulx3s"
+            "  add --memory-ports shared, or choose a board with dual-port RAM, such as ulx3s"
         )
 
 

@@ -87,6 +87,8 @@ def settings(jobs: Sequence[Job]) -> list[SweptSetting]:
         "compiler": [job.options.compiler and without_paths(job.options.compiler) for job in jobs],
         "opt": [job.options.opt for job in jobs],
         "wait_states": [job.core.spec.wait_states if job.core.has_rtl else None for job in jobs],
+        "memory_ports": [job.core.spec.memory_ports if job.core.is_pipelined else None for job in jobs],
+        "fetch_wait_states": [job.core.spec.fetch_wait_states if job.core.has_fetch_port else None for job in jobs],
         "simulator": [job.site.simulator.name if job.site.simulator else None for job in jobs],
         "vlen": [job.options.vlen for job in jobs],
     }

@@ -62,7 +62,7 @@ def proof_limit(prove: bool | None, seconds: int | None) -> int | None:
 
 
 def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
-    """Lists every kernel and op on every core, with every compiler, -O level and number of wait states.
+    """Lists every kernel and op on every core, with every compiler, -O level and memory.
 
     Without `beside_builtins`, a user's kernel or an accelerator brings no built-in software along for comparison.
     """

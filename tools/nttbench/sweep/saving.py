@@ -148,7 +148,7 @@ def _setting(record: Measurement | Synthesis) -> Hashable:
     if isinstance(record, Synthesis):
         return (record.core, record.accel, record.scheme, record.family, record.device, record.seed, record.tools)
     setup = record.setup
-    hardware = (setup.parameters.get("config"), setup.board, setup.wait_states, setup.vlen)
+    hardware = (setup.parameters.get("config"), setup.board, setup.memory_timing, setup.vlen)
     return (_job(record), *hardware, setup.compiler, setup.flags, setup.prebuilt, frozenset(record.ring.items()))
 
 

@@ -9,6 +9,7 @@ from nttbench.catalog.cores import Core, find_cores
 from nttbench.catalog.system import System
 from nttbench.errors import UsageError
 from nttbench.records import OUR_SIMULATOR, Site
+from nttbench.results import MemoryTiming
 from nttbench.rtl.soc import check_suits_board
 from nttbench.sorting import by_name
 from nttbench.sweep.select_accels import fitted_accels
@@ -16,24 +17,48 @@ from nttbench.sweep.selection import Selection
 
 
 def select_cores(selection: Selection) -> list[tuple[Core, Site]]:
-    """Lists each core with the site where it runs, once for each simulator or number of wait states."""
+    """Lists each core with the site where it runs, once for each simulator or memory."""
     if not selection.core:
         raise UsageError("name a core, as in --core picorv32-im; `nttbench list` shows them all")
     placed: list[tuple[Core, Site]] = []
-    for core in _named_cores(selection.core):
+    named = _named_cores(selection.core)
+    _check_memory_is_ours(named, selection)
+    for core in named:
         if core.runs_on_users_simulator:
             sites = find_simulators(core, list(selection.boom_sim), selection.chipyard, list(selection.sim_arg))
             placed += [(core, site) for site in sites]
-        elif core.has_rtl and selection.wait_states:
-            placed += [(core.with_wait_states(count), OUR_SIMULATOR) for count in dict.fromkeys(selection.wait_states)]
+        elif core.has_rtl:
+            placed += [(variant, OUR_SIMULATOR) for variant in _on_each_memory(core, selection)]
         else:
             placed.append((core, OUR_SIMULATOR))
     cores = [core for core, _ in placed]
-    if selection.wait_states and not any(core.has_rtl for core in cores):
-        raise UsageError(f"--wait-states does not apply to {cores[0].name}, whose memory is not ours to set")
     if (selection.boom_sim or selection.sim_arg) and not any(site.simulator for _, site in placed):
         raise UsageError("--boom-sim and --sim-arg apply only to --core boom")
     return _on_board(cores, selection.board, selection.port) if selection.board or selection.port else placed
+
+
+def _check_memory_is_ours(cores: list[Core], selection: Selection) -> None:
+    """Refuses an option for the memory if none of the cores runs in our SoC."""
+    options = {
+        "--wait-states": selection.wait_states,
+        "--fetch-wait-states": selection.fetch_wait_states,
+        "--memory-ports": selection.memory_ports,
+    }
+    for option, values in options.items():
+        if values and not any(core.has_rtl for core in cores):
+            raise UsageError(f"{option} does not apply to {cores[0].name}, whose memory is not ours to set")
+
+
+def _on_each_memory(core: Core, selection: Selection) -> list[Core]:
+    """The core on each memory that is asked for. Where both kinds of ports are, only separate ones get a flash."""
+    cores = [core.with_memory_ports(ports) for ports in dict.fromkeys(selection.memory_ports)] or [core]
+    if counts := dict.fromkeys(selection.fetch_wait_states):
+        fetching = [each for each in cores if each.has_fetch_port] or cores
+        sharing = [each for each in cores if each not in fetching]
+        cores = [*sharing, *(each.with_fetch_wait_states(count) for each in fetching for count in counts)]
+    if counts := dict.fromkeys(selection.wait_states):
+        cores = [each.with_wait_states(count) for each in cores for count in counts]
+    return cores
 
 
 def _named_cores(names: Iterable[str]) -> list[Core]:
@@ -54,16 +79,20 @@ def _on_board(cores: list[Core], board: str | None, port: str | None) -> list[tu
     for core in cores:
         check_suits_board(core, target)
     if len(cores) > 1 and port != VIRTUAL_PORT:
-        raise UsageError("a bitstream holds one core with one number of wait states, so name only one")
+        raise UsageError("a bitstream holds one core with one memory, so name only one")
     return [(core, Site(board=target, port=port)) for core in cores]
 
 
-def one_system(name: str, wait_states: int | None, accel: str | None = None, scheme: str | None = None) -> System:
-    """The core and accelerator that go into one bitstream."""
+def one_system(name: str, memory: MemoryTiming, accel: str | None = None, scheme: str | None = None) -> System:
+    """The core and accelerator that go into one bitstream. What `memory` leaves open is as the core's manifest says."""
     core, *others = find_cores(name)
     if others:
         names = ", ".join(variant.name for variant in (core, *others))
         raise UsageError(f"a bitstream holds one core, and {name} has several: {names}")
-    if wait_states is not None:
-        core = core.with_wait_states(wait_states)
+    if memory.ports is not None:
+        core = core.with_memory_ports(memory.ports)
+    if memory.fetch_wait_states is not None:
+        core = core.with_fetch_wait_states(memory.fetch_wait_states)
+    if memory.wait_states is not None:
+        core = core.with_wait_states(memory.wait_states)
     return System(core, *fitted_accels([accel] if accel else [], [scheme] if scheme else []))

@@ -48,7 +48,9 @@ class Selection:
     cflags: Annotated[Texts, Flag("FLAGS", "More compiler flags, for every kernel.")] = ()
     march: Annotated[str | None, Flag("ISA", "What to compile for; the core's ISA by default.")] = None
     compiler: Annotated[Texts, Flag("NAME", "gcc (the default), clang, or the path of either.")] = ()
-    wait_states: Annotated[Sequence[int], Flag("N", "Of the simulated RAM; 1 by default.")] = ()
+    wait_states: Annotated[Sequence[int], Flag("N", "Of the simulated RAM; by default 1, or 0 on an OBI core.")] = ()
+    fetch_wait_states: Annotated[Sequence[int], Flag("N", "Of a flash for code and constants; 0 is none.")] = ()
+    memory_ports: Annotated[Texts, Flag("KIND", "separate or shared: a port each for code and data, or one.")] = ()
     vlen: Annotated[Sequence[int], Flag("BITS", "Spike's vector length; by default the least of the ISA.")] = ()
     boom_sim: Annotated[Paths, Flag("PATH", "Your Chipyard simulator, for --core boom.")] = ()
     chipyard: Annotated[Path | None, Flag("FOLDER", "Use every BOOM simulator built there.")] = None

@@ -37,7 +37,7 @@ def command(
 ) -> None:
     """Measure kernels on cores, and print a table.
 
-    Most options may repeat. Every combination of core, kernel, op, compiler, -O level and wait states runs.
+    Most options may repeat. Every combination of core, kernel, op, compiler, -O level and memory runs.
     A run that was stopped goes on where it was, when the same command is given again.
     """
     if out:

@@ -5,12 +5,22 @@ from typer import Option
 
 from nttbench import outputs, seals
 from nttbench.catalog.boards import find_board
-from nttbench.cli.board_options import AccelName, AccelScheme, BoardName, CoreName, Seed, WaitStates
+from nttbench.cli.board_options import (
+    AccelName,
+    AccelScheme,
+    BoardName,
+    CoreName,
+    FetchWaitStates,
+    PortsKind,
+    Seed,
+    WaitStates,
+)
 from nttbench.cli.console import say, show
 from nttbench.cli.options import BuildDir
 from nttbench.fpga.bitstream import build_bitstream
 from nttbench.fpga.synthesis import DEFAULT_SEED
 from nttbench.report.study.area_time import DSP_NOTE
+from nttbench.results import MemoryTiming
 from nttbench.sweep.select_cores import one_system
 
 
@@ -19,6 +29,8 @@ def command(
     core: CoreName,
     out: Annotated[Path | None, Option(metavar="FILE", help="Copy the bitstream here.")] = None,
     wait_states: WaitStates = None,
+    fetch_wait_states: FetchWaitStates = None,
+    memory_ports: PortsKind = None,
     accel: AccelName = None,
     scheme: AccelScheme = None,
     seed: Seed = DEFAULT_SEED,
@@ -27,7 +39,8 @@ def command(
     """Build a board's bitstream, and print its path. It runs every kernel."""
     if out:
         outputs.claim(out, seals.BINARY)
-    bitstream = build_bitstream(one_system(core, wait_states, accel, scheme), find_board(board), say, seed)
+    memory = MemoryTiming(wait_states, memory_ports, fetch_wait_states)
+    bitstream = build_bitstream(one_system(core, memory, accel, scheme), find_board(board), say, seed)
     if placement := bitstream.placement:
         for usage in placement.summary:
             say(f"uses {usage}")

@@ -38,7 +38,7 @@ def find_baseline(study: Study, name: str | None = None) -> Baseline:
         return Baseline("", lambda _: None)
     labels = host_labels(study.hosts)
     if hosts := [m for m, label in labels.items() if name in (m.core, m.name, label, m.config or m.core)]:
-        if len({host.wait_states for host in hosts}) < len(hosts):
+        if len({host.timing for host in hosts}) < len(hosts):
             choices = "".join(f"\n  {labels[host]}" for host in hosts)
             raise UsageError(f"--baseline {name} fits several columns; name one in full:{choices}")
         return _core_baseline(study, name, hosts)
@@ -58,8 +58,11 @@ def _core_baseline(study: Study, name: str, hosts: list[Host]) -> Baseline:
     named = [entry for entry in study.entries if entry.host in chosen]
     if len(hosts) == 1:
         return Baseline(f"the same row on {name}", _finder(named, lambda entry: entry.row))
-    of = _finder(named, lambda entry: (entry.row, entry.host.wait_states))
-    return Baseline(f"the same row on {name} with the same wait states", of)
+    if len({host.wait_states for host in hosts}) == len(hosts):
+        of = _finder(named, lambda entry: (entry.row, entry.host.wait_states))
+        return Baseline(f"the same row on {name} with the same wait states", of)
+    of = _finder(named, lambda entry: (entry.row, entry.host.timing))
+    return Baseline(f"the same row on {name} with the same memory", of)
 
 
 def _finder(named: Sequence[Entry], key: Callable[[Entry], Hashable]) -> Callable[[Entry], Entry | None]:

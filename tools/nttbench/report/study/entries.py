@@ -10,7 +10,7 @@ from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import matches, matches_name
 from nttbench.report.study.stored import board_family
 from nttbench.report.text.grid import Subject, about
-from nttbench.results import Failure, Measurement, Results, Setup, Synthesis, load_results
+from nttbench.results import Failure, Measurement, MemoryTiming, Results, Setup, Synthesis, load_results
 from nttbench.sorting import by_kernel, by_kernel_name, by_name, by_op, by_scheme
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ class Host(NamedTuple):
     board_family: str
     timed: bool
     warm: bool
-    wait_states: int | None
+    timing: MemoryTiming
     memory: str
     isa: str
     vlen: int | None
@@ -39,6 +39,10 @@ class Host(NamedTuple):
     simulator: str
     rtl: str
     other: str
+
+    @property
+    def wait_states(self) -> int | None:
+        return self.timing.wait_states
 
     @property
     def name(self) -> str:
@@ -174,7 +178,7 @@ def entry_of(m: Measurement, *files: str) -> Entry:
         board_family=board_family(m),
         timed=m.cycles is not None,
         warm=m.cold_cycles is not None,
-        wait_states=setup.wait_states,
+        timing=setup.memory_timing,
         memory=setup.memory or "",
         isa=setup.isa or "",
         vlen=setup.vlen,
@@ -300,7 +304,8 @@ def _by_row(row: Row) -> tuple[object, ...]:
 
 
 def _by_host(host: Host) -> tuple[object, ...]:
-    return (not host.timed, by_name(host.name), host.wait_states or 0, host.vlen or 0, repr(host))
+    memory = (host.timing.ports or "", host.timing.fetch_wait_states or 0, host.wait_states or 0)
+    return (not host.timed, by_name(host.name), memory, host.vlen or 0, repr(host))
 
 
 def _by_failure(failure: Failure) -> tuple[object, ...]:

@@ -3,12 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from nttbench.report.study.entries import BuildSetting, Host, Row, grouped
-from nttbench.results import vlen_text
-from nttbench.wording import plural
+from nttbench.results import MemoryTiming, vlen_text
 
-
-def _wait_states(host: Host) -> str:
-    return "" if host.wait_states is None else plural(host.wait_states, "wait state")
+_SRAM_ON_EACH_PORT = MemoryTiming(0, "separate", 0)
 
 
 def _count(host: Host) -> str:
@@ -21,7 +18,7 @@ HOST_FACETS: dict[str, Callable[[Host], str]] = {
     "instruction set": lambda m: m.isa,
     "vector length": lambda m: vlen_text(m.vlen),
     "memory": lambda m: m.memory,
-    "memory timing": _wait_states,
+    "memory timing": lambda m: str(m.timing),
     "parameters": lambda m: " ".join(f"{name}={value}" for name, value in m.parameters),
     "clock": lambda m: f"{m.clock_mhz:g} MHz" if m.clock_mhz else "",
     "simulator": lambda m: m.simulator,
@@ -33,10 +30,11 @@ HOST_FACETS: dict[str, Callable[[Host], str]] = {
 
 
 def host_details(hosts: Sequence[Host]) -> dict[Host, list[str]]:
-    """What a heading needs after the core's name. A vector length always shows, and wait states if any differ."""
-    mixed = len({host.wait_states for host in hosts} - {None}) > 1
+    """What a heading needs after the core's name. A vector length always shows, and the memory where it matters."""
+    timed = _told_by_timing(hosts)
     details = {
-        m: [m.config, m.board and f"on {m.board}", _wait_states(m) if mixed else "", vlen_text(m.vlen)] for m in hosts
+        m: [m.config, m.board and f"on {m.board}", str(m.timing) if m in timed else "", vlen_text(m.vlen)]
+        for m in hosts
     }
     for facet in HOST_FACETS.values():
         for alike in grouped(hosts, lambda m: (m.core, *details[m])).values():
@@ -46,6 +44,21 @@ def host_details(hosts: Sequence[Host]) -> dict[Host, list[str]]:
     return {host: list(filter(None, words)) for host, words in details.items()}
 
 
+def _told_by_timing(hosts: Sequence[Host]) -> set[Host]:
+    """The hosts whose headings name their memory.
+
+    Those on a plain bus do if their wait states differ. Those with pipelined ports do unless all have their usual SRAM.
+    """
+    plain = [host for host in hosts if not host.timing.ports and host.wait_states is not None]
+    pipelined = [host for host in hosts if host.timing.ports]
+    told = set()
+    if len({host.timing for host in plain}) > 1:
+        told.update(plain)
+    if any(host.timing != _SRAM_ON_EACH_PORT for host in pipelined):
+        told.update(pipelined)
+    return told
+
+
 def host_labels(hosts: Sequence[Host]) -> dict[Host, str]:
     """Names each column by its core, and by what tells it from the others."""
     return {m: f"{m.core} ({', '.join(words)})" if words else m.core for m, words in host_details(hosts).items()}
@@ -53,7 +66,7 @@ def host_labels(hosts: Sequence[Host]) -> dict[Host, str]:
 
 def describe_host(host: Host) -> str:
     """Says what a column ran on, for a note."""
-    memory = " with ".join(filter(None, (host.memory, _wait_states(host))))
+    memory = " with ".join(filter(None, (host.memory, str(host.timing))))
     return ", ".join(filter(None, (host.isa, vlen_text(host.vlen), memory, HOST_FACETS["clock"](host), host.simulator)))
 
 

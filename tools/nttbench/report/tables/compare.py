@@ -127,6 +127,8 @@ def _may_have_setting(entry: Entry, setting: SweptSetting) -> bool:
         (build.level or None, setting.opt),
         (compiler_family(build.compiler), compiler_family(setting.compiler or "")),
         (entry.host.wait_states, setting.wait_states),
+        (entry.host.timing.ports, setting.memory_ports),
+        (entry.host.timing.fetch_wait_states, setting.fetch_wait_states),
         (entry.host.vlen, setting.vlen),
     )
     return all(ours is None or theirs is None or ours == theirs for ours, theirs in values)

@@ -49,9 +49,9 @@ def figure(entry: Entry, metric: Metric, fpga: Fpga, baseline: Entry | None = No
             ratio = (metric.value(baseline, fpga) or 0) / value or None
         if ratio and _built_otherwise(entry, baseline):
             marks[OTHER_SETTING] = f"the baseline has another setting, {describe_build(baseline.row.build)}"
-        waits = baseline.host.wait_states
-        if ratio and waits is not None and entry.host.wait_states not in (None, waits):
-            remarks.append(f"the baseline has {plural(waits, 'wait state')}")
+        timing = baseline.host.timing
+        if ratio and None not in (timing.wait_states, entry.host.wait_states) and timing != entry.host.timing:
+            remarks.append(f"the baseline has {timing}")
     return number(value, "".join(marks), ratio, "; ".join([*marks.values(), *remarks]))
 
 

@@ -9,7 +9,7 @@ Aspect = Callable[[Entry], Hashable]
 
 # What makes two set-ups near, the weightiest first: what a sweep varies, and then what an upgrade changes.
 _ASPECTS: tuple[Aspect, ...] = (
-    lambda entry: (entry.host.wait_states, entry.host.vlen),
+    lambda entry: (entry.host.timing, entry.host.vlen),
     lambda entry: entry.row.build.level,
     lambda entry: entry.row.build.compiler_family,
     lambda entry: entry.row.build.flags,

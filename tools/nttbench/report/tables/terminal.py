@@ -14,7 +14,7 @@ from nttbench.report.tables.notes import listed
 from nttbench.report.text.formats import terminal_notes, write
 from nttbench.report.text.grid import Cell, Column, Table, number
 from nttbench.results import Measurement, Setup, vlen_text
-from nttbench.wording import first_few, plural
+from nttbench.wording import first_few
 
 
 def measurement_tables(measurements: Iterable[Measurement]) -> str:
@@ -55,9 +55,7 @@ def _shared_notes(tables: Sequence[Table], cores: Sequence[str]) -> dict[str, st
 
 def _describe(setup: Setup) -> str:
     """All of the set-up that an option can change. A kernel's own defines and flags go into a note."""
-    memory = setup.memory
-    if setup.wait_states is not None:
-        memory = f"{memory} with {plural(setup.wait_states, 'wait state')}"
+    memory = " with ".join(filter(None, (setup.memory, str(setup.memory_timing))))
     level = next((flag for flag in reversed(setup.flags) if flag.startswith("-O")), None)
     board = setup.board and f"on {setup.board}" + (f" at {setup.clock_mhz:g} MHz" if setup.clock_mhz else "")
     parts = (
