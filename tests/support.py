@@ -8,10 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from nttbench.catalog.cores import builtin_cores, typical_core
+from nttbench.codegen.destination import Destination
 from nttbench.errors import Refusal
 from nttbench.measure.measure import measure
 from nttbench.report.study.entries import entry_of
 from nttbench.results import load_results
+from nttbench.riscv.isa import Isa
 from nttbench.sweep.plan import plan_one
 from nttbench.sweep.selection import Selection
 
@@ -34,6 +37,12 @@ def job(core="picorv32-im", **options):
     lists = {name: [value] for name, value in options.items() if getattr(Selection, name) == ()}
     lists = {name: value[0] if isinstance(value[0], list) else value for name, value in lists.items()}
     return plan_one(Selection(**options | lists))
+
+
+def target(isa, core=None):
+    """The generator's target for an ISA, with the costs of a built-in core, or of a typical one."""
+    parsed = Isa.parse(isa)
+    return Destination.of(builtin_cores()[core] if core else typical_core(parsed), parsed).target
 
 
 def refusal(job):

@@ -9,15 +9,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import support
 from interpreter import Interpreter
 from nttbench.codegen.arithmetic.chains import signed_digits
 from nttbench.codegen.arithmetic.choose import candidates
 from nttbench.codegen.arithmetic.fractions import Fractions
-from nttbench.codegen.assembler.target import Target
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import make_ring, nearest_moduli
 
-TARGETS = [Target(xlen, multiplies) for xlen in (32, 64) for multiplies in (True, False)]
+TARGETS = [support.target(isa) for isa in ("rv32im", "rv32i", "rv64im", "rv64i")]
 # Where one arithmetic, or one form of it, gives way to the next.
 BORDERS = [17, 16384, 18919, 21845, (1 << 32) // 5, (1 << 32) // 3, 1 << 31, 1 << 32, (1 << 64) // 5, 1 << 62]
 MODULI = sorted({3329, 7681, 12289, 8380417, 343576577, 856145921}.union(*(nearest_moduli(q, 16) for q in BORDERS)))
@@ -115,7 +115,7 @@ int main(int, char **arguments) {
 
 @pytest.mark.parametrize("q", [3329, 7681, 12289])
 def test_two_multiplications_are_exact_for_every_twiddle_and_every_accepted_operand_but_not_beyond(q, tmp_path):
-    arithmetic = Fractions(make_ring(8, q), Target(32, True))
+    arithmetic = Fractions(make_ring(8, q), support.target("rv32im"))
     fractions = ",".join(str(arithmetic.words(w)[0]) for w in range(q))
     source, program = tmp_path / "every.cpp", tmp_path / "every"
     source.write_text(EVERY_PRODUCT.replace("FRACTIONS", fractions))

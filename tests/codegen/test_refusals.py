@@ -5,7 +5,6 @@ import pickle
 import pytest
 
 from nttbench.codegen.arithmetic.fractions import ShortFractions
-from nttbench.codegen.assembler.target import Target
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines.body import Body, Bounded
 from nttbench.codegen.routines.functions import functions_for
@@ -13,14 +12,14 @@ from nttbench.errors import UsageError
 from nttbench.ring.contract import Contract, Element
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import make_ring
-from support import job, write
+from support import job, target, write
 
 Q = 12289
 
 
 @pytest.fixture
 def body():
-    return Body(ShortFractions(make_ring(8, Q), Target(32, True)), Element("uint16_t"), "a2")
+    return Body(ShortFractions(make_ring(8, Q), target("rv32im")), Element("uint16_t"), "a2")
 
 
 def ops(body):

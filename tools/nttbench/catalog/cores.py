@@ -165,9 +165,14 @@ def builtin_cores() -> dict[str, Core]:
     return {name: cores[name] for name in sorted(cores, key=by_name)}
 
 
+def typical_core(isa: Isa) -> Core:
+    """The built-in core that code is tuned for when only its ISA is known."""
+    return builtin_cores()[_TYPICAL_CORES[isa.xlen, isa.has("m")]]
+
+
 def default_costs(isa: Isa) -> Costs:
-    """The costs that code is tuned for when only its ISA is known."""
-    return builtin_cores()[_TYPICAL_CORES[isa.xlen, isa.has("m")]].costs
+    """The costs of the typical core of an ISA."""
+    return typical_core(isa).costs
 
 
 def find_cores(text: str) -> list[Core]:

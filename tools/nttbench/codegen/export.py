@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from nttbench import outputs, seals
-from nttbench.catalog.cores import Core, find_cores
+from nttbench.catalog.cores import Core, typical_core
 from nttbench.catalog.kernels import MANIFEST, Kernel, Op, builtin_kernels, load_manifest
 from nttbench.catalog.schemes import builtin_schemes, find_scheme
 from nttbench.codegen.assembler.assembly import wrapped
-from nttbench.codegen.assembler.target import Target
+from nttbench.codegen.destination import Destination
 from nttbench.codegen.emit import SIGNATURE, caveats
 from nttbench.codegen.routines.functions import describe
-from nttbench.codegen.tuned import arithmetic_for, tuned_source
+from nttbench.codegen.tuned import routine_for, tuned_source
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import as_spelled
 from nttbench.ring.ring import Ring
@@ -25,28 +24,23 @@ ExportProver = Callable[[str, Mapping[str, Op]], Mapping[str, str]]
 _UNPROVED = "This function is not proved. Only the generator that wrote it is tested."
 
 
-@dataclass(frozen=True)
-class Destination:
-    """What the firmware will run on. A table index that depends on a secret leaks it through a cache."""
+def find_destination(cores: Sequence[Core], isa_name: str | None, data_indexed_tables: bool) -> Destination:
+    """What --core and --isa stand for. Data may index tables only if asked to, or if the core has no caches.
 
-    isa: Isa
-    may_index_by_data: bool
-
-
-def find_destination(core_name: str | None, isa_name: str | None, data_indexed_tables: bool) -> Destination:
-    """What --core and --isa stand for. Data may index tables only if asked to, or if the core has no caches."""
-    if core_name is None:
+    Without a core, code is tuned for a typical one of the ISA. Of several variants, it is tuned for the first.
+    """
+    if not cores:
         if isa_name is None:
             raise UsageError("name your core, as in --core picorv32-im, or its instruction set, as in --isa rv32im")
-        return Destination(Isa.parse(isa_name), data_indexed_tables)
-    cores = find_cores(core_name)
+        isa = Isa.parse(isa_name)
+        return Destination(isa, typical_core(isa), data_indexed_tables)
     isa = cores[0].isa if isa_name is None else Isa.parse(isa_name)
     for core in cores:
-        if isa_name is None and Target.of(core.isa) != Target.of(isa):
-            raise UsageError(f"the variants of {core_name} differ in their instruction set; choose one with --isa")
+        if isa_name is None and (core.isa.xlen, core.isa.has("m")) != (isa.xlen, isa.has("m")):
+            raise UsageError(f"{cores[0].name} and {core.name} differ in their instruction set; choose one with --isa")
         if core.isa.xlen != isa.xlen or (isa.has("m") and not core.isa.has("m")):
             raise UsageError(f"{core.name} is {core.isa}, and cannot run code for {isa}")
-    return Destination(isa, data_indexed_tables or all(map(_has_no_caches, cores)))
+    return Destination(isa, cores[0], data_indexed_tables or all(map(_has_no_caches, cores)))
 
 
 def _has_no_caches(core: Core) -> bool:
@@ -56,7 +50,11 @@ def _has_no_caches(core: Core) -> bool:
 
 def forgoes_tables(kernel: Kernel, destination: Destination) -> bool:
     """Whether the export differs from the kernel that `bench` measures, which lets data index its tables."""
-    return not destination.may_index_by_data and arithmetic_for(kernel, Target.of(destination.isa)).indexes_by_data
+    measured = Destination.of(destination.core, destination.isa)
+    if destination.may_index_by_data or not measured.may_index_by_data:
+        return False
+    op = next(iter(kernel.ops.values()))
+    return routine_for(op.symbol, kernel, op, measured).arithmetic.indexes_by_data
 
 
 def find_tuned(name: str) -> Kernel:
@@ -90,7 +88,7 @@ def exported_files(
         if name not in kernel.ops:
             raise unknown_name("op", name, kernel.ops)
     ops = {f"{prefix}_{name}": kernel.ops[name] for name in op_names or kernel.ops}
-    source = tuned_source(kernel, ops, destination.isa, destination.may_index_by_data)
+    source = tuned_source(kernel, ops, destination)
     header = _header(kernel, ops, destination, prefix.upper(), prove(source, ops) if prove else {})
     return {f"{prefix}.S": source, f"{prefix}.h": header}
 
@@ -106,9 +104,9 @@ def write_files(files: dict[str, str], folder: Path) -> list[Path]:
 
 
 def _header(kernel: Kernel, ops: dict[str, Op], destination: Destination, macro: str, proofs: Mapping[str, str]) -> str:
-    target, ring, element = Target.of(destination.isa), kernel.ring, kernel.element.name
-    arithmetic = arithmetic_for(kernel, target, destination.may_index_by_data)
-    about = f"{kernel.id} for {target}, in Z_q[X]/(X^n + 1) with psi = {ring.psi}."
+    target, ring, element = destination.target, kernel.ring, kernel.element.name
+    arithmetics = [routine_for(symbol, kernel, op, destination).arithmetic for symbol, op in ops.items()]
+    about = f"{kernel.id} for {target}, in Z_q[X]/(X^n + 1) with psi = {ring.psi}.\nIt is tuned for {destination}."
     prototypes = []
     for symbol, op in ops.items():
         const = "const " if op.contract.kind == "pointwise" else ""
@@ -119,7 +117,7 @@ def _header(kernel: Kernel, ops: dict[str, Op], destination: Destination, macro:
     return "\n".join(
         [
             f"/* {SIGNATURE} */",
-            _comment(f"{about}\n{_slots(ring)}\n{caveats(arithmetic)}"),
+            _comment(f"{about}\n{_slots(ring)}\n{caveats(arithmetics)}"),
             f"#ifndef {macro}_H\n#define {macro}_H\n\n#include <stdint.h>\n",
             f"#define {macro}_N {ring.n}\n#define {macro}_Q {ring.q}\n",
             '#ifdef __cplusplus\nextern "C" {\n#endif\n',

@@ -1,7 +1,8 @@
 """Tuned kernels: what `generator = "compact"` and `generator = "fast"` in a manifest stand for."""
 
+import contextlib
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from nttbench.catalog.kernels import ARRAYS, Kernel, Op
@@ -11,6 +12,8 @@ from nttbench.codegen.arithmetic.choose import candidates
 from nttbench.codegen.assembler.assembly import Function
 from nttbench.codegen.assembler.target import Target
 from nttbench.codegen.bounds import NoPlan
+from nttbench.codegen.choice import Routine, cheapest, encoded
+from nttbench.codegen.destination import Destination
 from nttbench.codegen.emit import listing
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.body import can_load
@@ -21,39 +24,70 @@ from nttbench.codegen.routines.search import final_ranges, output_range, storabl
 from nttbench.errors import unknown_name
 from nttbench.ring.contract import Contract, Kind
 from nttbench.ring.order import ORDER_NAMES
-from nttbench.riscv.isa import Isa
 
 GENERATORS = ("compact", "fast")
 COMPACT_CODE_BYTES = 4096
 FAST_IMAGE_BYTES = 126 * 1024  # A margin under a board's 128 KiB, as the runtime's size is an estimate.
 _RUNTIME_BYTES = 4608  # The driver, the stack, the guards and padding.
 _GENEROUS_CODE_BYTES = 32768
+_COMPRESSION_TOLERANCE = {"compact": 0.002, "fast": 0.0}  # The share of its cycles that a kernel gives for short code.
+_DOUBT_WITH_CACHES = 0.01
 
 
-def tuned_source(kernel: Kernel, ops: Mapping[str, Op], isa: Isa, may_index_by_data: bool = True) -> str:
+def tuned_source(kernel: Kernel, ops: Mapping[str, Op], destination: Destination) -> str:
     """One assembly file with these ops, by the symbol that each gets. Raises NoPlan."""
-    target = Target.of(isa)
-    for op in ops.values():
-        check_terms(op, target)
-    arithmetic = arithmetic_for(kernel, target, may_index_by_data)
-    functions = [function for symbol, op in ops.items() for function in _functions(symbol, kernel, op, arithmetic)]
-    return listing(kernel.id, arithmetic, functions)
+    routines = [routine_for(symbol, kernel, op, destination) for symbol, op in ops.items()]
+    return listing(kernel.id, str(destination), routines)
 
 
-def arithmetic_for(kernel: Kernel, target: Target, may_index_by_data: bool = True) -> Arithmetic:
-    """The fastest arithmetic that can keep the kernel's contracts. All ops use it, and so share its tables."""
+def routine_for(symbol: str, kernel: Kernel, op: Op, destination: Destination) -> Routine:
+    """The fastest code for one op that the generator finds. Raises NoPlan."""
+    return _routine(symbol, _generator(kernel), op, destination.target, destination.may_index_by_data)
+
+
+def suitable_arithmetics(kernel: Kernel, op: Op, destination: Destination) -> Iterator[Arithmetic]:
+    """Yields the arithmetics that can keep the op's contract. Raises NoPlan if there is none."""
+    return _suitable(_generator(kernel), op, destination.target, destination.may_index_by_data)
+
+
+def _generator(kernel: Kernel) -> str:
     if kernel.generator not in GENERATORS:
         raise unknown_name("generator", str(kernel.generator), GENERATORS)
-    table_room = _image_room(kernel, "polymul", target.xlen // 8) - COMPACT_CODE_BYTES
+    return kernel.generator
+
+
+@functools.lru_cache(maxsize=64)
+def _routine(symbol: str, generator: str, op: Op, target: Target, may_index_by_data: bool) -> Routine:
+    """`fast` takes the code of `compact` unless it has faster. With caches, the model must be sure of that."""
+
+    def build(arithmetic: Arithmetic) -> Routine:
+        return encoded(arithmetic, _functions(symbol, generator, op, arithmetic), _COMPRESSION_TOLERANCE[generator])
+
+    best = cheapest(list(_suitable(generator, op, target, may_index_by_data)), op.contract, build)
+    if generator == "fast":
+        with contextlib.suppress(NoPlan):
+            small = _routine(symbol, "compact", op, target, may_index_by_data)
+            small = encoded(small.arithmetic, small.functions, _COMPRESSION_TOLERANCE["fast"])
+            has_caches = target.costs.icache or target.costs.dcache
+            if small.cycles <= best.cycles * (1 + _DOUBT_WITH_CACHES if has_caches else 1):
+                return small
+    return best
+
+
+def _suitable(generator: str, op: Op, target: Target, may_index_by_data: bool) -> Iterator[Arithmetic]:
+    """Tables other than twiddles get the room that a whole product leaves, so that all ops share them."""
+    check_terms(op, target)
+    ring = op.contract.ring
+    table_room = _image_room(op.contract, "polymul", target.xlen // 8) - COMPACT_CODE_BYTES
     faults = []
-    for arithmetic in candidates(kernel.ring, target, table_room if kernel.generator == "fast" else 0):
-        if arithmetic.indexes_by_data and not may_index_by_data:
-            continue
-        faults.append([fault for op in kernel.ops.values() for fault in _faults(arithmetic, op)])
-        if not faults[-1]:
-            return arithmetic
-    nearest = min(faults, key=len, default=["multiply"])
-    raise NoPlan(f"the generator has no arithmetic for {target} mod {kernel.ring.q} that can {' and '.join(nearest)}")
+    for arithmetic in candidates(ring, target, table_room if generator == "fast" else 0):
+        if may_index_by_data or not arithmetic.indexes_by_data:
+            faults.append(_faults(arithmetic, op))
+            if not faults[-1]:
+                yield arithmetic
+    if all(faults):
+        nearest = min(faults, key=len, default=["multiply"])
+        raise NoPlan(f"the generator has no arithmetic for {target} mod {ring.q} that can {' and '.join(nearest)}")
 
 
 def check_terms(op: Op, target: Target) -> None:
@@ -84,27 +118,27 @@ def _can_keep_orders(contract: Contract, target: Target) -> bool:
     return complete or not is_mirrored(contract)
 
 
-def _functions(symbol: str, kernel: Kernel, op: Op, arithmetic: Arithmetic) -> list[Function]:
+def _functions(symbol: str, generator: str, op: Op, arithmetic: Arithmetic) -> list[Function]:
     """The functions of one op. If nothing fits a board, or compact's limit for a product, a wider limit holds."""
     room = COMPACT_CODE_BYTES
-    if kernel.generator == "fast":
-        room = _image_room(kernel, op.contract.kind, arithmetic.twiddle_bytes) - arithmetic.table_bytes
+    if generator == "fast":
+        room = _image_room(op.contract, op.contract.kind, arithmetic.twiddle_bytes) - arithmetic.table_bytes
     try:
         return functions_for(symbol, arithmetic, _contract(op), room)
     except NoPlan:
-        if kernel.generator == "compact" and op.contract.operands == 1:
+        if generator == "compact" and op.contract.operands == 1:
             raise
-    wider = _GENEROUS_CODE_BYTES if kernel.generator == "fast" else 3 * COMPACT_CODE_BYTES
+    wider = _GENEROUS_CODE_BYTES if generator == "fast" else 3 * COMPACT_CODE_BYTES
     return functions_for(symbol, arithmetic, _contract(op), wider)
 
 
-def _image_room(kernel: Kernel, kind: Kind, twiddle_bytes: int) -> int:
+def _image_room(contract: Contract, kind: Kind, twiddle_bytes: int) -> int:
     """What the runtime, the arrays and the twiddles leave of a board."""
-    ring = kernel.ring
+    ring = contract.ring
     roots = ring.slots // 2 if ring.degree > 1 else 0
     twiddles = {"pointwise": roots, "polymul": 2 * ring.slots + roots}.get(kind, ring.slots)
     arrays = 1 if kind in ("ntt", "intt") else 3
-    return FAST_IMAGE_BYTES - _RUNTIME_BYTES - arrays * ring.n * kernel.element.size - twiddles * twiddle_bytes
+    return FAST_IMAGE_BYTES - _RUNTIME_BYTES - arrays * ring.n * contract.element.size - twiddles * twiddle_bytes
 
 
 def _contract(op: Op) -> Contract:

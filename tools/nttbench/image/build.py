@@ -4,6 +4,7 @@ import functools
 import re
 
 from nttbench.cache import build_afresh, build_once
+from nttbench.codegen.destination import Destination
 from nttbench.errors import Refusal
 from nttbench.files import code_digest, digest, file_digest, shipped
 from nttbench.image.block import job_header
@@ -52,5 +53,6 @@ def _recipe(job: Job, compiler: Compiler, has_spares: bool) -> str:
         (job.kernel, job.op, code_flags(job, compiler), compiler.stamp, job.isa),
         [(path.name, file_digest(path)) for folder in folders for path in sorted(folder.iterdir())],
         (job_header(job, has_spares), spec.memory_map, spec.caches),
-        code_digest("image", "codegen", "ring", "toolchain", "records", "riscv"),
+        Destination.of(job.core, job.march).key if job.kernel.generator else None,
+        code_digest("image", "codegen", "ring", "toolchain", "records", "riscv", "timing"),
     )

@@ -52,7 +52,7 @@ def uses_lto(job: Job) -> bool:
 
 def compile_kernel(job: Job, compiler: Compiler, folder: Path) -> list[KernelObject]:
     """Compiles the kernel's sources and its generated ones into objects in `folder`, and copies prebuilt ones there."""
-    generated = generated_sources(job.kernel, job.op, job.march)
+    generated = generated_sources(job)
     for name, text in generated.items():
         (folder / name).write_text(text)
     sources = [*job.kernel.sources, *(Path(name) for name in generated if not name.endswith(".h"))]

@@ -152,7 +152,7 @@ def _describe(
         origin=origin,
         symbol=job.op.symbol,
         args=job.op.args,
-        data_indexed_tables=indexes_tables_by_data(job.kernel, job.op, job.march),
+        data_indexed_tables=indexes_tables_by_data(job),
         has_setup=len(elf.span("setup_list")) > 0,
         markers=_markers(job, elf, listing),
         footprint=sizes,

@@ -184,4 +184,4 @@ def _why_not_run(job: Job) -> str | None:
         return f"--march {job.options.march} does not suit a {job.isa} core"
     if needed and (needed.xlen != job.isa.xlen or not all(map(job.isa.has, needed.extensions))):
         return f"the kernel needs {needed}, and the core is {job.isa}"
-    return why_no_vectors(job) or why_not_generated(job.kernel, job.op, job.march)
+    return why_no_vectors(job) or why_not_generated(job)

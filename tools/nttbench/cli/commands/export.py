@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from nttbench.catalog.cores import find_cores
 from nttbench.cli.console import say
 from nttbench.cli.export_proof import prove_export
 from nttbench.cli.options import ProofSeconds
@@ -38,7 +39,10 @@ def command(
     seconds: ProofSeconds = None,
 ) -> None:
     """Write a tuned kernel as an assembly file and a C header for your own firmware, and print their paths."""
-    tuned, destination = find_tuned(kernel), find_destination(core, isa, data_indexed_tables)
+    tuned, destination = (
+        find_tuned(kernel),
+        find_destination(find_cores(core) if core else [], isa, data_indexed_tables),
+    )
     limit = proof_limit(prove, seconds)
     prover = functools.partial(prove_export, tuned, destination.isa, limit) if limit else None
     print(*write_files(exported_files(tuned, destination, op or (), prefix, prover), out), sep="\n")

@@ -51,7 +51,7 @@ class DoubleWord(InPairs):
             "mulmod r0, r1, a0, a1, w0, w1",
             f"r = a w / 2^{self._radix_bits} mod q, in [0, q), for a in {bounds.exactly(accepts, q)}.",
             r"mv X0, \a0; mv X1, \a1; mv Y0, \w0; mv Y1, \w1; call multiply_pairs; mv \r0, S0; mv \r1, S1",
-            target.cycles(self.subroutines[0].lines),
+            target.cycles(self.subroutines[0].lines) * (1 if by_words else self._radix_bits * 2 // 3),
         )
         self.times = (Operation(code, accepts, Interval(0, q - 1)),)
 

@@ -28,7 +28,7 @@ class _Montgomery(Arithmetic):
 
     def _product(self, operands: Interval, gives: Interval) -> Product:
         low, names, constants = r"mul \m, \a, \b", "q_inverse", [self._over_q(1)]
-        if self.target.overlaps:
+        if self.target.ends_early and self.target.xlen == 64:
             low, names, constants = _STEADY_LOW_PRODUCT, "q_inverse, quarter", [*constants, 1 << 62]
         code = macro(
             f"montmul r, a, b, {names}, m",

@@ -1,1 +1,1 @@
-"""Instructions on virtual registers, the target that runs them, and register allocation."""
+"""Instructions on virtual registers, the target that runs them, register allocation and scheduling."""

@@ -14,7 +14,7 @@ from nttbench.codegen.assembler.assembly import Line, Macro
 from nttbench.codegen.assembler.target import Target
 
 Scope = Literal["iteration", "row", "loop"]  # How long a value holds: a row is one set of twiddles.
-_SCHEDULING_SLACK = 3  # Spare registers, without which no instruction could move.
+_MOST_SPARE = 8  # Of the registers that nothing else needs. A scheduler gains nothing by more.
 
 
 @dataclass(eq=False)
@@ -42,30 +42,42 @@ class Step(NamedTuple):
 
     @property
     def variables(self) -> list[Variable]:
-        bases = (operand.base if isinstance(operand, Address) else operand for operand in self.operands)
-        return [base for base in dict.fromkeys(bases) if isinstance(base, Variable)]
+        found = []
+        for operand in self.operands:
+            base = operand.base if type(operand) is Address else operand
+            if type(base) is Variable and base not in found:
+                found.append(base)
+        return found
 
 
 @dataclass
 class Allocated:
-    """The lines to run once for each scope, and the stack words that they need. t0 is free between iterations."""
+    """The lines to run once for each scope, and the stack words that they need.
+
+    The registers of the `pool` hold nothing between iterations, and t0 is one of them.
+    """
 
     lines: dict[Scope, list[Line]] = field(default_factory=lambda: {"loop": [], "row": [], "iteration": []})
     stack_words: int = 0
+    pool: list[str] = field(default_factory=list)
 
 
-def allocate(steps: Sequence[Step], registers: list[str], target: Target, repeats: Sequence[Scope]) -> Allocated:
-    """Turns steps into lines on these registers. `repeats` names the scopes that last for more than one iteration."""
+def allocate(
+    steps: Sequence[Step], registers: list[str], target: Target, repeats: Sequence[Scope], slack: int = 0
+) -> Allocated:
+    """Turns steps into lines on these registers. `repeats` names the scopes that last for more than one iteration.
+
+    Constants leave `slack` registers spare, so that a scheduler can move instructions.
+    """
     variables = [step.variables for step in steps]
     uses: dict[Variable, deque[int]] = {}
     for index, needed in enumerate(variables):
         for variable in needed:
             uses.setdefault(variable, deque()).append(index)
-    slack = _SCHEDULING_SLACK if target.overlaps else 0
     pinned, peak = _pin(uses, len(steps), len(registers) - slack, repeats)
-    working = min(peak + 2 * slack, len(registers) - len(pinned))
+    working = min(peak + (_MOST_SPARE if target.overlaps else 0), len(registers) - len(pinned))
 
-    result = Allocated()
+    result = Allocated(pool=registers[:working])
     homes = dict(zip(pinned, registers[working:], strict=False))
     for variable, register in homes.items():
         assert variable.make
@@ -126,12 +138,8 @@ class _RegisterFile:
         """Frees the registers of the variables that have had their last use."""
         for variable in variables:
             self._uses[variable].popleft()
-            if self._uses[variable]:
-                continue
-            if self._target.overlaps:  # Reusing a register late lets the scheduler move instructions.
-                self._free.append(self._held.pop(variable))
-            else:  # Reusing it at once reads best.
-                self._free.appendleft(self._held.pop(variable))
+            if not self._uses[variable]:
+                self._free.appendleft(self._held.pop(variable))  # Reusing it at once reads best.
 
     def _evict(self, keep: list[Variable]) -> str:
         victim = max((v for v in self._held if v not in keep), key=lambda variable: self._uses[variable][0])

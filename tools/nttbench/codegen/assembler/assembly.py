@@ -25,13 +25,14 @@ class Macro:
 class Line(NamedTuple):
     """An instruction, a macro call, a directive, a label or, with no `op`, a comment.
 
-    `origin` is the macro that an instruction was expanded from.
+    `origin` is the macro that an instruction was expanded from. A loop's label and its last jump have its `turns`.
     """
 
     op: Macro | str
     operands: tuple[str, ...] = ()
     comment: str = ""
     origin: Macro | None = None
+    turns: int = 0
 
 
 def parse(text: str) -> tuple[Line, ...]:
@@ -76,6 +77,8 @@ def expand(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _substitute(operand: str, arguments: dict[str, str]) -> str:
+    if operand.startswith("\\") and operand[1:] in arguments:
+        return arguments[operand[1:]]
     return _PARAMETER.sub(lambda match: arguments[match[1]], operand)
 
 
@@ -126,10 +129,14 @@ class DataTable:
 
 @dataclass(frozen=True)
 class Function:
-    """A whole function, with its twiddle tables. Only a `public` one is seen outside its file."""
+    """A whole function, with its twiddle tables. Only a `public` one is seen outside its file.
+
+    `miss_cycles` is what a call is expected to lose to the data cache.
+    """
 
     name: str
     comment: str
     lines: tuple[Line, ...]
     tables: tuple[DataTable, ...] = ()
     public: bool = False
+    miss_cycles: int = 0

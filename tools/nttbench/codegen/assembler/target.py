@@ -1,42 +1,52 @@
-"""The registers and instructions of a target, and what they cost.
-
-RV32 code is tuned for PicoRV32 with one wait state, where an instruction costs the same wherever it stands.
-RV64 code is tuned for Rocket, where other instructions run while the multiplier works.
-"""
+"""What code is written and tuned for: an instruction set, and what its instructions cost on one core."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from nttbench.codegen.assembler.assembly import Line, Macro, fits_immediate
-from nttbench.riscv.instructions import LOADS, STORES
+from nttbench.catalog.costs import CostKind, Costs
+from nttbench.codegen.assembler import encoding
+from nttbench.codegen.assembler.assembly import Line, Macro, Word
 from nttbench.riscv.isa import Isa
+from nttbench.timing import pipeline
+from nttbench.timing.ops import TimedOp, kind_of
 
 # In the order of use. gp and tp stay as they are, so interrupt handlers may rely on them.
 CALLER_SAVED = (*(f"t{k}" for k in range(7)), *(f"a{k}" for k in range(8)))
 PRESERVED = (*(f"s{k}" for k in range(12)), "ra")
+MULTIPLICATIONS: tuple[CostKind, ...] = ("mul", "mulh", "mulw")
+
+Constants = Mapping[str, Word | None]  # What named registers hold, where that is known.
 
 _SIZES = {16: "h", 32: "w", 64: "d"}
+_SHIFTS = frozenset(f"{name}{word}" for name in ("slli", "srli", "srai") for word in ("", "w"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Target:
-    """What code is written and tuned for: a register width, with or without a multiplier."""
+    """The parts of an instruction set that the generator uses, with a core's costs. `of` makes one of each.
+
+    If the multiplier `ends_early`, its time may show the size of an operand. Macros give it the public one first.
+    """
 
     xlen: int
     multiplies: bool
+    compresses: bool
+    costs: Costs
+    ends_early: bool
 
     @staticmethod
-    def of(isa: Isa) -> "Target":
-        return Target(isa.xlen, isa.has("m"))
+    def of(isa: Isa, costs: Costs, may_end_early: bool = False) -> "Target":
+        """The target for a core with these costs. One that stands for others `may_end_early` whatever they say."""
+        return _only_target(isa.xlen, isa.has("m"), isa.has("zca"), costs, may_end_early or has_early_exit(costs))
 
     def __str__(self) -> str:
         return f"RV{self.xlen}IM" if self.multiplies else f"RV{self.xlen}I"
 
-    @property
+    @functools.cached_property
     def overlaps(self) -> bool:
         """Whether the order of instructions changes their cost."""
-        return self.xlen == 64 and self.multiplies
+        return pipeline.overlaps(self.costs)
 
     def load(self, bits: int, signed: bool = True) -> str:
         """The mnemonic that loads so many bits."""
@@ -47,52 +57,46 @@ class Target:
         return f"s{_SIZES[bits]}"
 
     def cycles(self, lines: Iterable[Line]) -> int:
-        """An estimate for one run through the lines, by which plans are ranked."""
+        """The cycles of one run through the lines, if none waits for another's result. Each branch is taken."""
         return sum(self._cycles(line) for line in lines)
 
+    def price(self, kind: CostKind, distance: int = 0) -> int:
+        """The cycles of one instruction of this kind, among others that it does not wait for."""
+        return _price(self, kind, distance)
+
+    def timed(self, line: Line, constants: Constants) -> TimedOp:
+        """An instruction, for the timing model. Each branch is taken."""
+        written, read = encoding.registers(line)
+        first, second = (*read, None, None)[:2]
+        kind, zeros = kind_of(str(line.op), taken=True), None
+        if kind in MULTIPLICATIONS and isinstance(value := constants.get(read[0]), int) and value >= 0:
+            zeros = self.xlen - value.bit_length()
+        return TimedOp(kind, written, first, second, distance=_distance(line), zeros=(zeros, zeros))
+
     def _cycles(self, line: Line) -> int:
-        op = line.op
-        if isinstance(op, Macro):
-            return _macro_cycles(self, op)
-        count = _instructions(line)
-        if self.xlen == 64:
-            return 5 if op.startswith("mul") else count
-        if op in LOADS or op in STORES or op == "bne":
-            return 7
-        if op in ("slli", "srli", "srai"):
-            return 4 + sum(divmod(int(line.operands[2]), 4))
-        return 6 if op.startswith("mul") else 4 * count
+        if isinstance(line.op, Macro):
+            return _macro_cycles(self, line.op)
+        count = 1 if line.op == "call" else encoding.instructions(line)  # The linker shortens a call.
+        return count and count * _price(self, kind_of(line.op, taken=True), _distance(line))
 
 
-def code_bytes(lines: Iterable[Line]) -> int:
-    """An upper bound on the size of the lines. The assembler and the linker may find shorter forms."""
-    total, repeats = 0, 1
-    for line in lines:
-        if line.op in (".rept", ".endr"):
-            repeats = int(line.operands[0]) if line.operands else 1
-        total += repeats * (_macro_bytes(line.op) if isinstance(line.op, Macro) else 4 * _instructions(line))
-    return total
+def has_early_exit(costs: Costs) -> bool:
+    """Whether a multiplication's time depends on an operand."""
+    return any(costs.of(kind).early_exit for kind in MULTIPLICATIONS)
+
+
+_only_target = functools.cache(Target)
+
+
+def _distance(line: Line) -> int:
+    return int(line.operands[2]) if line.op in _SHIFTS else 0
+
+
+@functools.lru_cache(maxsize=4096)
+def _price(target: Target, kind: CostKind, distance: int) -> int:
+    return pipeline.price(target.costs, TimedOp(kind, distance=distance))
 
 
 @functools.lru_cache(maxsize=4096)
 def _macro_cycles(target: Target, macro: Macro) -> int:
     return target.cycles(macro.body) + macro.hidden_cycles
-
-
-@functools.lru_cache(maxsize=4096)
-def _macro_bytes(macro: Macro) -> int:
-    return code_bytes(macro.body)
-
-
-def _instructions(line: Line) -> int:
-    op = str(line.op)
-    if op == "li":
-        value = int(line.operands[1])
-        if fits_immediate(value):
-            return 1
-        return 2 if -(1 << 31) <= value < 1 << 31 else 8
-    if op in ("lla", "call"):
-        return 2
-    if not op or op.startswith(".") or op.endswith(":"):  # A comment, a directive or a label.
-        return 0
-    return 1

@@ -28,9 +28,10 @@ class Bounded:
 
 @dataclass(frozen=True)
 class Twiddle:
-    """A column of the loop's table."""
+    """A column of the loop's table. An iteration that takes several rows uses all of one before the next."""
 
     key: int
+    row: int = 0
 
 
 def fits_registers(arithmetic: Arithmetic, bound: Interval) -> bool:
@@ -64,7 +65,7 @@ class Body:
         self.arithmetic, self.steps = arithmetic, list[Step]()
         self.columns: list[int] = []
         self.stored: list[Interval] = []
-        self._element, self._table, self._target, self._q = element, table, arithmetic.target, arithmetic.q
+        self._element, self.table, self._target, self._q = element, table, arithmetic.target, arithmetic.q
         self._own = {value: name for name, value in arithmetic.registers.items() if value is not None}
         self._known: dict[Hashable, Variable] = {}
         self._meanings: dict[Word, str] = {}
@@ -235,10 +236,10 @@ class Body:
         if w.key not in self.columns:
             self.columns.append(w.key)
         size, bits = self.arithmetic.twiddle_bytes, self.arithmetic.word_bits
-        start = self.columns.index(w.key) * size
+        start = (w.row * len(self.columns) + self.columns.index(w.key)) * size
 
         def word(offset: int) -> Variable:
-            place, name = f"{offset}({self._table})", f"w{w.key}" if offset == start else ""
+            place, name = f"{offset}({self.table})", f"w{w.key}" if offset == start else ""
             variable = Variable(lambda register: [Line(self._target.load(bits), (register, place), name)], "row")
             return self._known.setdefault((w, offset), variable)
 

@@ -4,19 +4,22 @@ from dataclasses import replace
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic
-from nttbench.codegen.assembler.assembly import Function, parse
-from nttbench.codegen.assembler.target import code_bytes
+from nttbench.codegen.assembler import estimate
+from nttbench.codegen.assembler.assembly import Function, Line, parse
+from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.loops import framed
 from nttbench.codegen.routines.passes import Transform
 from nttbench.codegen.routines.pointwise import pointwise
 from nttbench.codegen.routines.reorder import bit_reversal
-from nttbench.codegen.routines.search import output_range, plans, storable
+from nttbench.codegen.routines.search import PassPlan, output_range, plans, storable
 from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 
 _ROOMY = 8192  # Bytes of code from which it pays to unroll further.
+_FINALISTS = 3  # Plans that are scheduled and timed, where the order of instructions counts.
+_MOST_BEHIND = 1.04  # How much slower than the first such a plan may look before that.
 _ALIASING = {
     "pointwise": "\nOverlap: any of c, a and b may be the same array, but none may overlap another in part.",
     "polymul": "\nOverlap: a and b must not overlap, as if declared restrict; to square, pass a copy. "
@@ -66,13 +69,38 @@ def _transform(name: str, arithmetic: Arithmetic, contract: Contract, code_room:
     reversal = []
     if needs_reversal(contract):
         reversal = bit_reversal(contract, arithmetic.target, 3 if code_room >= _ROOMY else 2)
-    for plan in plans(Transform(arithmetic, contract, is_mirrored(contract)), code_room):
-        parts = [each.code(f"{name}_twiddles_{index}") for index, each in enumerate(plan.passes, 1)]
-        lines = reversal + [line for lines, _ in parts for line in lines]
-        whole = framed(lines, arithmetic, max(each.stack_words for each in plan.passes))
-        if code_bytes(whole) <= code_room:
-            return Function(name, "", whole, tuple(table for _, table in parts if table)), plan.passes[-1].result
+    transform, target = Transform(arithmetic, contract, is_mirrored(contract)), arithmetic.target
+    for ranked in plans(transform, code_room, unrolls=code_room >= _ROOMY):
+        finalists: dict[PassPlan, Function] = {}
+        for plan in ranked:
+            if finalists and plan.cycles > _MOST_BEHIND * next(iter(finalists)).cycles:
+                break
+            if any(plan.split == other.split for other in finalists):
+                continue
+            function = _planned(name, arithmetic, plan, reversal)
+            if code_bytes(function.lines) <= code_room:
+                finalists[plan] = function
+            if len(finalists) == (_FINALISTS if target.overlaps and not arithmetic.inlines else 1):
+                break
+        if finalists:
+            best = next(iter(finalists))
+            if len(finalists) > 1:
+                best = min(finalists, key=lambda plan: estimate.cycles([finalists[plan]], target))
+            tables = (each.table(_table_name(name, index)) for index, (each, _) in enumerate(best.passes))
+            return replace(finalists[best], tables=tuple(filter(None, tables))), best.passes[-1][0].result
     raise NoPlan(f"the generator has no plan for the {contract.kind} that fits its limit on code")
+
+
+def _planned(name: str, arithmetic: Arithmetic, plan: PassPlan, reversal: list[Line]) -> Function:
+    """The function of a plan, still without its tables."""
+    parts = [each.code(unroll, _table_name(name, index)) for index, (each, unroll) in enumerate(plan.passes)]
+    lines = reversal + [line for part in parts for line in part.lines]
+    whole = framed(lines, arithmetic, max(part.stack_words for part in parts))
+    return Function(name, "", whole, miss_cycles=sum(each.miss_cycles for each, _ in plan.passes))
+
+
+def _table_name(name: str, index: int) -> str:
+    return f"{name}_twiddles_{index + 1}"
 
 
 def _pointwise(name: str, arithmetic: Arithmetic, contract: Contract, code_room: int) -> tuple[Function, Interval]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.assembler.assembly import DataTable, Line, Macro, add_constant, load_constant
-from nttbench.codegen.assembler.target import PRESERVED, code_bytes
+from nttbench.codegen.assembler.encoding import code_bytes
+from nttbench.codegen.assembler.target import PRESERVED
 
 _BRANCH_REACH = 4096
 
@@ -14,11 +15,11 @@ def loop(label: str, body: list[Line], count: int, pointer: str, stride: int, en
     """Runs the body `count` times, stepping the pointer. For a count of 1 the pointer stays."""
     if count == 1:
         return body
-    lines = [Line(f"{label}:"), *body, *add_constant(pointer, pointer, stride)]
+    lines = [Line(f"{label}:", turns=count), *body, *add_constant(pointer, pointer, stride)]
     if code_bytes(lines) <= _BRANCH_REACH:
-        lines.append(Line("bne", (pointer, end, f"{label}b")))
+        lines.append(Line("bne", (pointer, end, f"{label}b"), turns=count))
     else:
-        lines += [Line("beq", (pointer, end, "3f")), Line("j", (f"{label}b",)), Line("3:")]
+        lines += [Line("beq", (pointer, end, "3f")), Line("j", (f"{label}b",), turns=count), Line("3:")]
     return [*add_constant(end, pointer, count * stride), *lines]
 
 

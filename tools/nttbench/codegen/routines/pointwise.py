@@ -2,12 +2,11 @@
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic, Product
-from nttbench.codegen.assembler.allocate import allocate
 from nttbench.codegen.assembler.assembly import Function, Line, add_constant, note
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.body import Body, Bounded, Twiddle
 from nttbench.codegen.routines.loops import framed, loop, twiddle_table
-from nttbench.codegen.routines.schedule import schedule
+from nttbench.codegen.routines.schedule import arrange
 from nttbench.codegen.routines.search import final_ranges
 from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
@@ -28,8 +27,7 @@ def pointwise(name: str, arithmetic: Arithmetic, contract: Contract, unroll: int
     body = Body(arithmetic, contract.element, _TABLE)
     for slot in range(slots):
         _slot(body, contract, slot, goal)
-    free = arithmetic.free_registers(_OUT, _A, _B, _END, _TABLE)
-    allocated = allocate(body.steps, free, arithmetic.target, ["loop"])
+    allocated = arrange(body, (_OUT, _A, _B, _END, _TABLE), ["loop"])
 
     stride, count = slots * ring.degree * size, ring.slots // slots
     lines = note(f"{_OUT} points into c, {_A} into a and {_B} into b; {_END} at the end of c.")
@@ -42,7 +40,7 @@ def pointwise(name: str, arithmetic: Arithmetic, contract: Contract, unroll: int
         tables.append(twiddle_table(f"{name}_roots", arithmetic, body.columns, rows))
         lines.append(Line("lla", (_TABLE, tables[0].name)))
         steps += add_constant(_TABLE, _TABLE, tables[0].size // count)
-    lines += loop("1", schedule(allocated.lines["iteration"], arithmetic) + steps, count, _OUT, stride, _END)
+    lines += loop("1", allocated.lines["iteration"] + steps, count, _OUT, stride, _END)
     function = Function(name, "", framed(lines, arithmetic, allocated.stack_words), tuple(tables))
     return function, bounds.hull(*body.stored)
 

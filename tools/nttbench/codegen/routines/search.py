@@ -2,11 +2,13 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic
+from nttbench.codegen.assembler.estimate import fetch_misses
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.passes import Pass, Transform
@@ -14,26 +16,34 @@ from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 
 _SMALL_DEPTHS = (1, 2, 3)
-_shared_pass = functools.lru_cache(maxsize=128)(Pass)
+_RIVALS = 3
+_PINNED_WORDS = 22  # Of coefficients and twiddles together, which leaves registers for pointers and products.
+_shared_pass = functools.lru_cache(maxsize=256)(Pass)
 
 
 class PassPlan(NamedTuple):
-    """A split of some layers into passes, with estimates of its cycles and its bytes of code."""
+    """A split of some layers into passes, each with its unrolling, and estimates of its cycles and its bytes."""
 
     cycles: int
     size: int
-    passes: tuple[Pass, ...]
+    passes: tuple[tuple[Pass, int], ...]
+
+    @property
+    def split(self) -> tuple[int, ...]:
+        return tuple(each.depth for each, _ in self.passes)
 
 
-def plans(transform: Transform, code_room: int) -> Iterator[PassPlan]:
-    """Yields the fastest plan, and then ever smaller ones. Sizes are estimates, so the caller checks the real one.
+def plans(transform: Transform, code_room: int, unrolls: bool) -> Iterator[list[PassPlan]]:
+    """Yields the plans worth trying, the fastest first, and then those of smaller passes.
 
-    Raises NoPlan if no plan of any size is safe.
+    Sizes are estimates, so the caller checks the real one. Raises NoPlan if no plan of any size is safe.
     """
-    layers, usual = transform.contract.ring.layers, transform.arithmetic.depths
-    searches = [_PassSearch(transform, depths, code_room) for depths in dict.fromkeys([usual, _SMALL_DEPTHS])]
+    layers, usual, target = transform.contract.ring.layers, transform.arithmetic.depths, transform.arithmetic.target
+    searches = [_PassSearch(transform, depths, code_room, unrolls) for depths in dict.fromkeys([usual, _SMALL_DEPTHS])]
     for search in searches:
-        yield from _front([plan for depth in search.next_depths(layers) for plan in search.start(depth)])
+        found = _shortlist([plan for depth in search.next_depths(layers) for plan in search.start(depth)])
+        cached = (plan._replace(cycles=plan.cycles + fetch_misses(target, plan.size)) for plan in found)
+        yield sorted(cached, key=_fastest_first)
     if not any(search.found_safe for search in searches):
         raise NoPlan(f"the generator has no safe plan for the {transform.contract.kind}: {searches[-1].obstacle}")
 
@@ -57,19 +67,29 @@ def storable(arithmetic: Arithmetic, contract: Contract) -> Interval:
     return first if reductions.reachable(arithmetic, first) else second
 
 
-def _front(candidates: list[PassPlan]) -> list[PassPlan]:
-    """The plans that no other beats in both cycles and size."""
-    front: list[PassPlan] = []
-    for plan in sorted(candidates, key=lambda plan: (plan.cycles, plan.size)):
-        if not front or plan.size < front[-1].size:
-            front.append(plan)
-    return front
+def _fastest_first(plan: PassPlan) -> tuple[int, int]:
+    return plan.cycles, plan.size
+
+
+def _shortlist(candidates: list[PassPlan]) -> list[PassPlan]:
+    """The plans that no other beats in both cycles and size, and the fastest of a few other splits."""
+    kept: list[PassPlan] = []
+    splits: set[tuple[int, ...]] = set()
+    smallest = math.inf
+    for plan in sorted(candidates, key=_fastest_first):
+        rival = len(splits) < _RIVALS and plan.split not in splits
+        if rival:
+            splits.add(plan.split)
+        if rival or plan.size < smallest:
+            kept.append(plan)
+            smallest = min(smallest, plan.size)
+    return kept
 
 
 class _PassSearch:
-    def __init__(self, transform: Transform, depths: tuple[int, ...], code_room: int) -> None:
+    def __init__(self, transform: Transform, depths: tuple[int, ...], code_room: int, unrolls: bool) -> None:
         self._transform, self._arithmetic, self._depths, self._room = transform, transform.arithmetic, depths, code_room
-        self._layers = transform.contract.ring.layers
+        self._layers, self._unrolls = transform.contract.ring.layers, unrolls
         self.found_safe, self.obstacle = False, ""
         self._pass = functools.cache(functools.partial(_shared_pass, transform))
         self._finish = functools.cache(self._ways_to_finish)
@@ -89,21 +109,27 @@ class _PassSearch:
                 try:
                     first = self._pass(top, depth, inlined, source, goal)
                     rests = self._finish(left - depth, following, first.result) if following else [PassPlan(0, 0, ())]
-                    found += [PassPlan(first.cycles + r.cycles, first.size + r.size, (first, *r.passes)) for r in rests]
+                    for unroll in first.unrollings if self._unrolls else [1]:
+                        cycles, size, head = first.cycles(unroll), first.size(unroll), (first, unroll)
+                        found += [PassPlan(cycles + r.cycles, size + r.size, (head, *r.passes)) for r in rests]
                 except NoPlan as refusal:
                     self.obstacle = refusal.message
         if found:
             self.found_safe = True
-        return _front([plan for plan in found if plan.size <= self._room])
+        return _shortlist([plan for plan in found if plan.size <= self._room])
 
     def _inlining(self, top: int, depth: int) -> list[bool]:
         """The values of `inlined` that are worth trying for a pass.
 
-        A single row needs no table, unless its constants are long. A scaled twiddle is always a constant.
+        A single row needs no table, unless its constants are long or must be made again for each group.
+        A scaled twiddle is always a constant.
         """
         if self._arithmetic.inlines:
             return [False, True] if 64 * depth << (top + depth - 1) <= self._room else [False]
-        return [top == 0 and (self._arithmetic.word_bits == 32 or depth == 1)]
+        if top > 0 or (self._arithmetic.word_bits > 32 and depth > 1):
+            return [False]
+        words = (1 << depth) * self._arithmetic.limbs + ((1 << depth) - 1) * len(self._arithmetic.words(1))
+        return [True] if depth == 1 or words <= _PINNED_WORDS else [True, False]
 
     def _goals(self, following: int) -> list[Interval]:
         """The ranges that a pass may aim at: all that the array holds, or what spares the next its reductions."""

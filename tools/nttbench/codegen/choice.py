@@ -1,0 +1,71 @@
+"""Takes the cheapest way to write one op: its arithmetic, and whether its instructions are compressed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from nttbench.codegen.arithmetic.base import Arithmetic
+from nttbench.codegen.assembler import estimate
+from nttbench.codegen.assembler.assembly import Function, Line
+from nttbench.codegen.bounds import NoPlan
+from nttbench.ring.contract import Contract
+
+
+@dataclass(frozen=True)
+class Routine:
+    """The functions of one op, the public one first, and the cycles that the model gives a call.
+
+    The assembler may use compressed instructions only if the routine is `compressed`.
+    """
+
+    arithmetic: Arithmetic
+    functions: tuple[Function, ...]
+    cycles: int
+    compressed: bool
+
+
+def cheapest(arithmetics: Sequence[Arithmetic], contract: Contract, build: Callable[[Arithmetic], Routine]) -> Routine:
+    """The fastest routine that `build` makes. An arithmetic whose products alone would take longer is not tried.
+
+    Raises the first NoPlan if there is no routine.
+    """
+    floors = {arithmetic: _floor(arithmetic, contract) for arithmetic in arithmetics}
+    best, refusals = None, []
+    for arithmetic in sorted(floors, key=floors.__getitem__):
+        if best and floors[arithmetic] >= best.cycles:
+            break
+        try:
+            routine = build(arithmetic)
+        except NoPlan as refusal:
+            refusals.append(refusal)
+            continue
+        if not best or routine.cycles < best.cycles:
+            best = routine
+    if not best:
+        raise refusals[0]
+    return best
+
+
+def encoded(arithmetic: Arithmetic, functions: Sequence[Function], tolerance: float) -> Routine:
+    """The routine of these functions. It is compressed unless that costs more than this share of its cycles."""
+    target = arithmetic.target
+    plain = Routine(arithmetic, tuple(functions), estimate.cycles(functions, target), compressed=False)
+    if not target.compresses:
+        return plain
+    cycles = estimate.cycles(functions, target, arithmetic.homes)
+    if cycles > (1 + tolerance) * plain.cycles:
+        return plain
+    return Routine(arithmetic, plain.functions, cycles, compressed=True)
+
+
+def _floor(arithmetic: Arithmetic, contract: Contract) -> int:
+    """About the fewest cycles that the op could take: a butterfly, or a product, and one access to memory for each."""
+    ring, target = contract.ring, arithmetic.target
+    operation = arithmetic.times[0]
+    if arithmetic.inlines and contract.butterflies:
+        operation = arithmetic.times_constant(ring.psi)[0]
+    if not contract.butterflies:
+        operation = arithmetic.product(1).multiply
+    steps = (operation.macro, arithmetic.add, arithmetic.subtract) if contract.butterflies else (operation.macro,)
+    lines = [Line(op, ("r", "a", "b") if isinstance(op, str) else op.parameters) for op in steps]
+    lines += [Line(target.load(target.xlen), ("r", "0(a)"))] * (arithmetic.limbs if contract.butterflies else 3)
+    return (contract.butterflies or ring.n) * estimate.throughput(lines, target, arithmetic.registers)

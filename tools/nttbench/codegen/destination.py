@@ -1,0 +1,42 @@
+"""What a tuned kernel will run on."""
+
+from dataclasses import dataclass
+
+from nttbench.catalog.cores import Core, typical_core
+from nttbench.codegen.assembler.target import Target, has_early_exit
+from nttbench.riscv.isa import Isa
+
+
+@dataclass(frozen=True)
+class Destination:
+    """An instruction set, and the core that code is tuned for.
+
+    A table index that depends on a secret leaks it through a cache, so data indexes tables only if it `may`.
+    """
+
+    isa: Isa
+    core: Core
+    may_index_by_data: bool
+
+    @staticmethod
+    def of(core: Core, isa: Isa) -> "Destination":
+        """Where a benchmark runs."""
+        return Destination(isa, core, not core.spec.caches)
+
+    def __str__(self) -> str:
+        if self.core.takes_any_extension:
+            return "the fewest instructions"
+        return self.core.name
+
+    @property
+    def key(self) -> str:
+        """All that the generated text takes from it, for the key of a build."""
+        return (
+            f"{self} {self.isa} {self.may_index_by_data} {self.target.ends_early} {self.core.costs.model_dump_json()}"
+        )
+
+    @property
+    def target(self) -> Target:
+        """A model of the ISA stands for any core, so its code suits the multiplier of a typical one too."""
+        stands_for_any = self.core.takes_any_extension
+        return Target.of(self.isa, self.core.costs, stands_for_any and has_early_exit(typical_core(self.isa).costs))
