@@ -5,8 +5,9 @@ import pytest
 from nttbench.catalog.cores import builtin_cores
 from nttbench.catalog.system import System
 from nttbench.errors import NttbenchError
-from nttbench.fpga.area import area, check_cells, core_area
+from nttbench.fpga.area import area, core_area
 from nttbench.fpga.families import FAMILIES
+from nttbench.fpga.netlists import check_cells
 from nttbench.results import load_results
 from nttbench.rtl.bundle import bundle
 from nttbench.rtl.core import describe_rtl
@@ -66,7 +67,7 @@ def test_an_inverter_takes_a_lut_on_xc7_and_data_outside_the_folder_is_read(tmp_
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_cell_of_unknown_area_is_never_dropped(family):
     with pytest.raises(NttbenchError, match="does not know: 2 my_black_box"):
-        check_cells("mine", Counter({"my_black_box": 2, "$scopeinfo": 1}), FAMILIES[family])
+        check_cells("mine", Counter({"my_black_box": 2, "$scopeinfo": 1}), FAMILIES[family].cells)
 
 
 def test_an_unknown_family_is_refused():

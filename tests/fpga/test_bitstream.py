@@ -10,9 +10,9 @@ from nttbench.catalog.boards import find_board
 from nttbench.catalog.cores import builtin_cores
 from nttbench.catalog.system import System
 from nttbench.cli.commands import bitstream
-from nttbench.fpga import synthesis
-from nttbench.fpga.area import count_cells
+from nttbench.fpga import synthesis, yosys
 from nttbench.fpga.bitstream import Bitstream, board_netlist
+from nttbench.fpga.netlists import count_cells
 from nttbench.measure.measure import measure
 from nttbench.rtl.design import RtlDesign
 from nttbench.toolchain.fpga_programs import YOSYS
@@ -141,8 +141,8 @@ def test_the_ice40_netlist_counts_what_the_rtl_counts(tmp_path, monkeypatch):
     monkeypatch.setattr(loader, "SILENCE_SECONDS", 120)  # A netlist cannot tell that it is simulated.
     core, board = builtin_cores()["picorv32-im"], find_board("icebreaker")
     shutil.copy(board_netlist(System(core), board, print), tmp_path)
-    script = f"read_json {synthesis.NETLIST}; splitnets; opt_clean -purge; write_verilog -noattr netlist.v"
-    synthesis.call(YOSYS, ["-q", "-p", f"{script}; write_file cells.v +/ice40/cells_sim.v"], tmp_path, "no netlist")
+    script = f"read_json {yosys.NETLIST}; splitnets; opt_clean -purge; write_verilog -noattr netlist.v"
+    yosys.call(YOSYS, ["-q", "-p", f"{script}; write_file cells.v +/ice40/cells_sim.v"], tmp_path, "no netlist")
     design = RtlDesign(
         "board_top", (tmp_path / "netlist.v", tmp_path / "cells.v"), (), {"NO_ICE40_DEFAULT_ASSIGNMENTS": 1}
     )

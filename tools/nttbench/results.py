@@ -5,7 +5,7 @@ import io
 import json
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Final, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError, model_validator
 
@@ -17,6 +17,8 @@ from nttbench.wording import plural
 
 FORMAT = 1
 BUILT_IN = "built-in sources"  # In `accel_rtl`, as the name alone does not say whose design it is.
+ASIC: Final = "asic"  # The family of a synthesis in standard cells.
+MOST_REGISTER_BITS = 2048  # There, a memory up to this size, such as a register file of RV64, is never SRAM.
 LEAST_MHZ, MOST_MHZ = 0.001, 1_000_000
 
 Amount = Annotated[int, Field(strict=True, ge=0, lt=1 << 64)]
@@ -197,10 +199,12 @@ class Failure(Stored):
 
 
 class Synthesis(Stored):
-    """The area of a core, without the SoC, on one FPGA family, or of the core together with an `accel`.
+    """The area of a core, without the SoC, on one family, or of the core together with an `accel`.
 
     An accelerator is built for one `scheme`. If it stands alone in its socket, `core` is empty.
     `estimate` marks figures that no place and route confirmed.
+
+    The family ASIC has `gate_equivalents` and, apart from those, `sram_bits`. It has no LUTs, DSPs or block RAMs.
     """
 
     core: str
@@ -214,6 +218,8 @@ class Synthesis(Stored):
     dsps: Amount
     block_rams: Amount
     block_ram_bytes: Amount  # of one block
+    gate_equivalents: Amount | None = None
+    sram_bits: Amount | None = None
     fmax_mhz: Megahertz | None = None
     fits: bool = True
     estimate: bool = False
@@ -221,6 +227,10 @@ class Synthesis(Stored):
     seed: int | None = None
     rtl: str | None = None
     parameters: dict[str, int | str] = Field(default_factory=dict)
+
+    @property
+    def is_asic(self) -> bool:
+        return self.family == ASIC
 
     @property
     def design(self) -> str:

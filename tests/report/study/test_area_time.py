@@ -3,7 +3,7 @@ import pytest
 from figures import measured, rows, synthesised, text
 from nttbench.errors import UsageError
 from nttbench.report.study.area_time import DSP_NOTE
-from nttbench.report.tables.syntheses import synthesis_table
+from nttbench.report.tables.syntheses import synthesis_tables
 from nttbench.results import Measurement, Spread
 
 
@@ -111,7 +111,7 @@ def test_a_boards_clock_is_joined_to_its_own_familys_area_and_is_not_called_fmax
 def test_the_fmax_of_an_ice40_with_dsps_is_called_an_upper_bound(family, dsps, warns):
     synthesis = synthesised(family=family, dsps=dsps)
     assert ("upper bound" in text(measured(), synthesis, metric="microseconds")) == warns
-    assert (DSP_NOTE in synthesis_table([synthesis]).notes) == warns
+    assert (DSP_NOTE in synthesis_tables([synthesis])[0].notes) == warns
     assert DSP_NOTE not in text(measured(), synthesis, metric="microseconds", mhz=10)
 
 

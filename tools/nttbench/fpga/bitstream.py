@@ -11,7 +11,8 @@ from nttbench.errors import NttbenchError, UsageError
 from nttbench.files import digest, file_digest, program_stamp, read_text
 from nttbench.fpga import synthesis
 from nttbench.fpga.families import FAMILIES, Router
-from nttbench.fpga.synthesis import DEFAULT_SEED, Placement, Say
+from nttbench.fpga.synthesis import DEFAULT_SEED, Placement
+from nttbench.fpga.yosys import Say, call, folder_name
 from nttbench.rtl.bundle import Bundle, synthesisable
 from nttbench.rtl.soc import board_design
 from nttbench.toolchain import needs
@@ -52,7 +53,7 @@ def build_bitstream(system: System, board: Board, say: Say, seed: int = DEFAULT_
 def board_netlist(system: System, board: Board, say: Say) -> Path:
     """Yosys's netlist of a system on a board."""
     sources = synthesisable(system.label, board_design(system, board))
-    return synthesis.synthesise(f"{system.label} on {board.name}", sources, FAMILIES[board.spec.family], say)
+    return synthesis.synthesise(f"{system.label} on {board.name}", sources, FAMILIES[board.spec.family], say).file
 
 
 def check_placement(name: str, placement: Placement) -> None:
@@ -76,12 +77,12 @@ def _pack(name: str, placement: Placement, router: Router) -> Path:
 
     def build(folder: Path) -> list[Path]:
         copy = Path(shutil.copy(routed, folder))
-        synthesis.call(router.packer, [copy.name, output], folder, f"{router.packer.name} cannot pack {name}")
+        call(router.packer, [copy.name, output], folder, f"{router.packer.name} cannot pack {name}")
         copy.unlink()
         return []
 
     recipe = digest(file_digest(routed), program_stamp(router.packer.path()))
-    return build_once(synthesis.folder_name("bitstreams", name), recipe, build, [output]) / output
+    return build_once(folder_name("bitstreams", name), recipe, build, [output]) / output
 
 
 def _with_vivado(name: str, sources: Bundle, board: Board, say: Say) -> Path:
@@ -94,10 +95,10 @@ def _with_vivado(name: str, sources: Bundle, board: Board, say: Say) -> Path:
         sources.write(folder)
         for file, text in texts.items():
             (folder / file).write_text(text)
-        synthesis.call(VIVADO, arguments, folder, f"Vivado cannot build {name}")
+        call(VIVADO, arguments, folder, f"Vivado cannot build {name}")
         if not (folder / output).is_file():
             raise NttbenchError(f"Vivado ended without an error, but {spec.script} wrote no {output}")
         return []
 
     recipe = digest(sources.key, texts, arguments, program_stamp(VIVADO.path()))
-    return build_once(synthesis.folder_name("bitstreams", name), recipe, build, [output]) / output
+    return build_once(folder_name("bitstreams", name), recipe, build, [output]) / output

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from nttbench.catalog.boards import FamilyName
 from nttbench.errors import UsageError, unknown_name
+from nttbench.results import ASIC
 from nttbench.toolchain import fpga_programs
 from nttbench.toolchain.needs import Need
+
+AreaFamily = FamilyName | Literal["asic"]
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,11 @@ class Family:
 
     `luts` and the rest map patterns of Yosys's cell names to how many of that resource one cell takes.
 
-    `uncounted` are the cells that take none of the four.
+    `uncounted` are the cells that take none of the four. `primitives` are Yosys's files that declare all the cells.
     """
 
     synth: str
+    primitives: tuple[str, ...]
     luts: dict[str, int]
     flip_flops: dict[str, int]
     dsps: dict[str, int]
@@ -41,10 +46,16 @@ class Family:
     uncounted: tuple[str, ...]
     router: Router | None = None
 
+    @property
+    def cells(self) -> list[str]:
+        """The patterns of all cells whose area is known."""
+        return [*self.luts, *self.flip_flops, *self.dsps, *self.block_rams, *self.uncounted]
+
 
 FAMILIES: dict[FamilyName, Family] = {
     "xc7": Family(
         "synth_xilinx -family xc7 -flatten -noiopad",
+        primitives=("+/xilinx/cells_sim.v", "+/xilinx/cells_xtra.v"),
         # As Vivado's "Slice LUTs", with those that serve as memory. An INV is a LUT1 by another name.
         luts={
             "LUT[1-6]": 1,
@@ -68,6 +79,7 @@ FAMILIES: dict[FamilyName, Family] = {
     ),
     "ice40": Family(
         "synth_ice40 -dsp -spram",
+        primitives=("+/ice40/cells_sim.v",),
         luts={"SB_LUT4": 1},
         flip_flops={"SB_DFF*": 1},
         dsps={"SB_MAC16": 1},
@@ -78,6 +90,7 @@ FAMILIES: dict[FamilyName, Family] = {
     ),
     "ecp5": Family(
         "synth_ecp5",
+        primitives=("+/lattice/cells_sim_ecp5.v", "+/lattice/cells_bb_ecp5.v"),
         # A carry cell is two LUTs. A 16x4 RAM is four, and two more for its write port.
         luts={"LUT4": 1, "INV": 1, "CCU2C": 2, "TRELLIS_DPR16X4": 6},
         flip_flops={"TRELLIS_FF": 1},
@@ -99,12 +112,13 @@ FAMILIES: dict[FamilyName, Family] = {
 }
 
 
-def find_families(names: Sequence[str] | None) -> list[FamilyName]:
-    """The families of these names, or all if none is named."""
+def find_families(names: Sequence[str] | None) -> list[AreaFamily]:
+    """The families of these names, or those of all FPGAs if none is named."""
+    known: list[AreaFamily] = [*FAMILIES, ASIC]
     for name in names or ():
-        if name not in FAMILIES:
-            raise unknown_name("family", name, FAMILIES)
-    return [name for name in FAMILIES if not names or name in names]
+        if name not in known:
+            raise unknown_name("family", name, known)
+    return [name for name in known if name in (names or FAMILIES)]
 
 
 def family_of(device: str, asked: Sequence[str] | None) -> FamilyName:

@@ -1,28 +1,24 @@
-"""Yosys and nextpnr, each run once for the same input."""
+"""Synthesis and placement for an FPGA, each run once for the same input."""
 
 import json
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nttbench.cache import build_once
 from nttbench.errors import NttbenchError
 from nttbench.files import digest, file_digest, read_text
+from nttbench.fpga import yosys
 from nttbench.fpga.families import Family, Router
-from nttbench.rtl.bundle import ROOT_FILE, Bundle
-from nttbench.toolchain.fpga_programs import YOSYS
-from nttbench.toolchain.needs import Need
-from nttbench.toolchain.process import excerpt, prerequisites, run
-
-Say = Callable[[str], None]
+from nttbench.fpga.yosys import NETLIST, Netlist, Say, folder_name
+from nttbench.rtl.bundle import Bundle
+from nttbench.toolchain.process import excerpt, run
 
 DEFAULT_SEED = 1
-NETLIST = "netlist.json"
 ROUTED = "routed.txt"
 _LOG = "nextpnr.log"
-_READ = "yosys.d"
 _REPORT = "report.json"
 _RESOURCES = {
     "ICESTORM_LC": "logic cells",
@@ -83,27 +79,10 @@ class Placement:
 
 def synthesise(
     name: str, sources: Bundle, family: Family, say: Say, before: Sequence[str] = (), after: Sequence[str] = ()
-) -> Path:
-    """The netlist, as Yosys's JSON. `before` and `after` are commands around the family's own script."""
-    script = [
-        " ".join(["read_verilog -sv -defer", *(f"-I{place}" for place in sources.include), ROOT_FILE]),
-        " ".join([f"hierarchy -top {sources.top}", *(f"-chparam {k} {v}" for k, v in sources.parameters.items())]),
-        f"rename -top {sources.top}",
-        *before,
-        f"{family.synth} -top {sources.top}",
-        *after,
-        f"write_json {NETLIST}",
-    ]
-
-    def build(folder: Path) -> list[Path]:
-        say(f"{name}: synthesising with Yosys")
-        sources.write(folder)
-        (folder / "synth.ys").write_text("".join(f"{line}\n" for line in script))
-        call(YOSYS, ["-q", "-l", "yosys.log", "-E", _READ, "synth.ys"], folder, f"Yosys cannot synthesise {name}")
-        return prerequisites(folder / _READ)  # A computed name may have led it out of the bundle.
-
-    recipe = digest(sources.key, script, YOSYS.version())
-    return build_once(folder_name("netlists", name), recipe, build, [NETLIST]) / NETLIST
+) -> Netlist:
+    """The netlist for an FPGA. `before` and `after` are commands around the family's own script."""
+    commands = [*before, f"{family.synth} -top {sources.top}", *after]
+    return yosys.synthesise(name, sources, commands, say, family.primitives)
 
 
 def place_and_route(
@@ -133,18 +112,6 @@ def place_and_route(
 def device_options(device: str, package: str | None, seed: int) -> list[str]:
     """The options that tell nextpnr the device and the seed."""
     return [f"--{device}", f"--package={package}", f"--seed={seed}"]
-
-
-def call(tool: Need, arguments: Sequence[str], folder: Path, failure: str) -> None:
-    """Runs a tool in `folder`. If it fails, raises an error of `failure` and the tool's own words."""
-    done = run([tool.path(), *arguments], cwd=folder)
-    if done.returncode:
-        raise NttbenchError(failure + excerpt(done.stdout + done.stderr, 6))
-
-
-def folder_name(kind: str, name: str) -> str:
-    """Where in the build folder a product of this kind and name is kept."""
-    return f"fpga/{kind}/" + re.sub(r"[^\w-]+", "-", name)[:80]
 
 
 def _placement(folder: Path) -> Placement:

@@ -12,7 +12,7 @@ from nttbench.files import code_digest, digest, shipped
 from nttbench.results import BUILT_IN
 from nttbench.ring.contract import LIMB_BITS, Limbs
 from nttbench.rtl.core import RTL_SUFFIXES, core_design, rtl_digest
-from nttbench.rtl.design import RtlDesign
+from nttbench.rtl.design import RtlDesign, verilog_literal
 from nttbench.rtl.hls import compiled_module, hls_needs
 from nttbench.rtl.roms import rom_modules
 
@@ -69,12 +69,7 @@ def accel_design(accel: FittedAccel, wait_states: int = 1) -> RtlDesign:
 
 
 def _assignments(parameters: Mapping[str, int]) -> str:
-    return ",".join(f".{name}({_literal(value)})" for name, value in parameters.items())
-
-
-def _literal(value: int) -> str:
-    """An integer in Verilog, where a plain number has only 32 bits."""
-    return str(value) if value < 1 << 31 else f"{value.bit_length()}'d{value}"
+    return ",".join(f".{name}({verilog_literal(value)})" for name, value in parameters.items())
 
 
 def _roms(accel: FittedAccel) -> list[Path]:

@@ -26,3 +26,8 @@ class RtlDesign:
     def under(self, top: str, sources: Iterable[Path], **parameters: int) -> "RtlDesign":
         """The same design inside a new top level."""
         return replace(self, top=top, sources=(*self.sources, *sources), parameters=parameters)
+
+
+def verilog_literal(value: int) -> str:
+    """An integer in Verilog, where a plain number has only 32 bits."""
+    return str(value) if value < 1 << 31 else f"{value.bit_length()}'d{value}"

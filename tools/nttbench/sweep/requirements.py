@@ -9,13 +9,14 @@ from nttbench.catalog.boards import Board, builtin_boards
 from nttbench.catalog.cores import Core, builtin_cores
 from nttbench.errors import UsageError
 from nttbench.fpga.area import area_needs
+from nttbench.fpga.asic import ASIC_NEEDS
 from nttbench.fpga.bitstream import bitstream_needs
 from nttbench.fpga.families import FAMILIES
 from nttbench.records import Job
 from nttbench.rtl.core import core_needs
 from nttbench.rtl.hls import hls_needs
 from nttbench.toolchain import needs
-from nttbench.toolchain.fpga_programs import PROGRAMMER
+from nttbench.toolchain.fpga_programs import PROGRAMMER, RECENT_YOSYS, YOSYS
 from nttbench.toolchain.fst import fst_needs
 from nttbench.toolchain.needs import Need
 
@@ -62,6 +63,13 @@ def fpga_tools(work: FpgaWork, cores: Iterable[Core], board: Board | None) -> li
     return [*rtl, *bitstream_needs(board), *programmer]
 
 
+def optional_fpga_tools(work: FpgaWork, board: Board | None) -> list[Need]:
+    """What only some of that work needs: the reader of SystemVerilog, and the cells of `synth --family asic`."""
+    if work == "synth":
+        return [*ASIC_NEEDS]
+    return [RECENT_YOSYS] if board and YOSYS in bitstream_needs(board) else []
+
+
 def basic_tools() -> list[Need]:
     """What compiles any kernel and builds any simulator. Each of the other tools serves only some of the work."""
     return [needs.GCC, needs.LIBC, needs.VERILATOR, needs.CXX, needs.MAKE]
@@ -72,5 +80,5 @@ def all_tools() -> list[Need]:
     cores = [*builtin_cores().values()]
     tools = [*basic_tools(), *required_tools(cores, ["clang"]), *optional_tools(cores, ()), *fst_needs()]
     tools += [need for board in builtin_boards().values() for need in bitstream_needs(board) if need.pip]
-    tools += [*accel_tools(builtin_accels().values()), PROGRAMMER, needs.CALLGRIND]
+    tools += [*ASIC_NEEDS, *accel_tools(builtin_accels().values()), PROGRAMMER, needs.CALLGRIND]
     return list({need.name: need for need in tools}.values())

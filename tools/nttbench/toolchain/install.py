@@ -26,7 +26,9 @@ def install(required: Sequence[Need], optional: Sequence[Need], say: Say) -> Non
     A required tool that is still missing is an error. An optional one is left out with a note.
     """
     wanted = [need for need in missing([*required, *optional]) if not need.outdated()]
-    not_offered = _install_with_apt([need for need in wanted if need.apt], required, say)
+    not_offered = _install_with_apt([need for need in wanted if need.apt and not need.in_deb], required, say)
+    for need in (need for need in wanted if need.in_deb):
+        _unpack_folder(need, say)
     _install_with_pip([need for need in wanted if need.pip], say)
 
     def advise(absent: list[Need]) -> str:
@@ -40,7 +42,7 @@ def install(required: Sequence[Need], optional: Sequence[Need], say: Say) -> Non
 
 def _install_with_apt(needs: list[Need], required: Sequence[Need], say: Say) -> list[Need]:
     """Installs these, and returns those that apt does not have, or has only in a version that is too old."""
-    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    sudo = _sudo()
     if not needs or not all(shutil.which(program) for program in (*sudo, "apt-get", "apt-cache")):
         return []
     _announce("with apt and sudo" if sudo else "with apt", needs, say)
@@ -52,6 +54,30 @@ def _install_with_apt(needs: list[Need], required: Sequence[Need], say: Say) -> 
         if group:
             _call([*apt, "install", "--yes", "--no-install-recommends", *(str(need.apt) for need in group)])
     return [need for need in needs if need not in offered]
+
+
+def _sudo() -> list[str]:
+    return [] if os.geteuid() == 0 else ["sudo"]
+
+
+def _unpack_folder(need: Need, say: Say) -> None:
+    """Takes one folder out of a Debian package, which is not installed. Only fetching apt's lists needs root."""
+    if not all(shutil.which(program) for program in ("apt-get", "apt-cache", "dpkg-deb")):
+        return
+    target = unpacked_program(need.name)
+    _announce(f"into {target.parent}", [need], say)
+    if not _apt_offers(need) and all(map(shutil.which, _sudo())):
+        _call([*_sudo(), "apt-get", "-qq", "update"])
+    try:
+        target.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            download = run(["apt-get", "-qq", "download", str(need.apt)], cwd=Path(folder))
+            if download.returncode:
+                say(download.stderr.strip())
+            elif _call(["dpkg-deb", "--extract", str(next(Path(folder).glob("*.deb"))), folder]):
+                Path(folder, str(need.in_deb)).replace(target)
+    except OSError as error:
+        say(f"cannot write {target}: {error.strerror}")
 
 
 def _apt_offers(need: Need) -> bool:

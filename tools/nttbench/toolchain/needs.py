@@ -26,7 +26,8 @@ class Need:
     """An outside program or package.
 
     `apt` is the Debian package that provides it, or else `pip` the Python package. With `in_wheel`, only that one
-    program is taken from the Python package. `elsewhere` says how to get it where those do not serve.
+    program is taken from the Python package, and with `in_deb` only that one folder from the Debian package.
+    `elsewhere` says how to get it where those do not serve.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Need:
     version_flag: str | None = "--version"
     least_version: str | None = None
     in_wheel: str | None = None
+    in_deb: str | None = None
     elsewhere: str | None = None
 
     def find(self) -> Path | None:
@@ -119,10 +121,10 @@ def require(needs: Iterable[Need]) -> None:
 def advice(absent: list[Need]) -> str:
     """One message that says all that is missing, and how to get it."""
     lines = ["not found:", *(f"  {need.name}, which {need.purpose}" for need in absent)]
-    if packages := [need.apt for need in absent if need.apt and not need.outdated()]:
+    if packages := [need.apt for need in absent if need.apt and not (need.in_deb or need.outdated())]:
         lines.append(f"on Debian or Ubuntu: apt-get install {' '.join(packages)}")
     if packages := [requirement(need.pip) for need in absent if need.pip and not need.in_wheel]:
-        lines.append(f"in nttbench's Python environment: pip install {shlex.join(packages)}")
+        lines.append(f"in nttbench's Python environment: pip install {shlex.join(dict.fromkeys(packages))}")
     for need in absent:
         if need.least_version:
             found = f", and {old}" if (old := need.outdated()) else ""
@@ -142,7 +144,7 @@ def requirement(package: str) -> str:
 
 
 def unpacked_program(name: str) -> Path:
-    """Where a program that was taken out of a wheel is kept: beside nttbench, so it goes when that environment does."""
+    """Where a part of a wheel or Debian package is kept: beside nttbench, so it goes when that environment does."""
     return Path(str(metadata.distribution("nttbench").locate_file("nttbench-programs"))) / name
 
 

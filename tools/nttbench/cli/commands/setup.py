@@ -12,6 +12,7 @@ from nttbench.sweep.requirements import (
     all_tools,
     basic_tools,
     fpga_tools,
+    optional_fpga_tools,
     optional_tools,
     required_tools,
 )
@@ -31,7 +32,8 @@ def command(
     if everything:
         required, optional = basic_tools(), all_tools()
     elif work or board:
-        required, optional = fpga_tools(work or "bitstream", cores, find_board(board) if board else None), []
+        work, target = work or "bitstream", find_board(board) if board else None
+        required, optional = fpga_tools(work, cores, target), optional_fpga_tools(work, target)
     else:
         required, optional = required_tools(cores, compiler or ()), optional_tools(cores, compiler or ())
     install([*required, *accel_tools(map(find_accel, accel or ()))], optional, say)

@@ -10,9 +10,9 @@ from nttbench.cli.console import say, show
 from nttbench.cli.options import BuildDir, Texts
 from nttbench.errors import UsageError
 from nttbench.fpga.area import accel_area, area_needs, area_sources, core_area
-from nttbench.fpga.families import family_of, find_families
+from nttbench.fpga.families import AreaFamily, family_of, find_families
 from nttbench.fpga.synthesis import DEFAULT_SEED
-from nttbench.report.tables.syntheses import synthesis_table
+from nttbench.report.tables.syntheses import synthesis_tables
 from nttbench.report.text.formats import write
 from nttbench.results import Results
 from nttbench.sweep import saving
@@ -27,7 +27,9 @@ def command(
         Texts, Option(metavar="NAME[:K=V,...]", help="An accelerator: beside each core, or alone.")
     ] = None,
     scheme: Annotated[Texts, Option(metavar="ID", help="The scheme that --accel is built for.")] = None,
-    family: Annotated[list[str] | None, Option(metavar="NAME", help="xc7, ice40 or ecp5; all by default.")] = None,
+    family: Annotated[
+        list[str] | None, Option(metavar="NAME", help="xc7, ice40, ecp5 (these three by default), or asic.")
+    ] = None,
     device: Annotated[str | None, Option(metavar="NAME", help="up5k, or an ECP5: 25k (the default), 45k, 85k.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE.json", help="Save the results.")] = None,
     seed: Seed = DEFAULT_SEED,
@@ -37,7 +39,7 @@ def command(
     if out:
         saving.claim(out)
     cores = [found for name in dict.fromkeys(core or ()) for found in find_cores(name)]
-    families = [family_of(device, family)] if device else find_families(family)
+    families: list[AreaFamily] = [family_of(device, family)] if device else find_families(family)
     accels = fitted_accels(accel or (), scheme or ())
     if not cores and not accels:
         raise UsageError("name a core, as in --core picorv32-im, or an accelerator with --accel and --scheme")
@@ -51,6 +53,6 @@ def command(
     try:
         note = saving.save(Results(measurements=(), syntheses=syntheses), out, "syntheses") if out else None
     finally:
-        show(write([synthesis_table(syntheses)], "terminal").removesuffix("\n"), out)
+        show(write(synthesis_tables(syntheses), "terminal").removesuffix("\n"), out)
     if note:
         say(f"\n{note}")

@@ -73,7 +73,7 @@ def gains(study: Study, op: str) -> Table:
 
 def area_against_latency(study: Study, op: str) -> Panels | None:
     """Draws cycles against area for each scheme, on the FPGA family with the most accelerators."""
-    families = Counter(synthesis.family for synthesis in study.syntheses if synthesis.accel and synthesis.core)
+    families = Counter(s.family for s in study.syntheses if s.accel and s.core and not s.is_asic)
     if not families:
         return None
     fpga = Fpga(study.syntheses, families.most_common(1)[0][0])

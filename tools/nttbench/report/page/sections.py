@@ -20,7 +20,7 @@ from nttbench.report.tables.contract_columns import contract_columns
 from nttbench.report.tables.marks import mark_notes
 from nttbench.report.tables.notes import figure, spread_table, unit_notes
 from nttbench.report.tables.pivot import best_settings, kernels_by_cores
-from nttbench.report.tables.syntheses import synthesis_table
+from nttbench.report.tables.syntheses import synthesis_tables
 from nttbench.report.text.grid import Cell, Column, Subject, Table, about, all_of, breaks_between, one_note, times
 from nttbench.results import Failure
 from nttbench.sorting import by_name, by_op, by_scheme
@@ -169,7 +169,7 @@ def _area(data: ReportData) -> PageSection:
     timed = [entry for entry in study.entries if entry.host.timed]
     gaps = " ".join(fpga.gaps([entry for entry in timed if fpga.area_time(entry) is None]))
     if all(fpga.area_time(entry) is None for entry in timed):
-        return PageSection(title, [gaps, synthesis_table(study.syntheses)])
+        return PageSection(title, [gaps, *synthesis_tables(study.syntheses)])
     blocks: list[Block] = [
         f"{fpga.area_note()} On the Pareto front, nothing else is both smaller and faster. {gaps}",
         data.charts.area_against_time(data.op),
@@ -177,7 +177,7 @@ def _area(data: ReportData) -> PageSection:
     ]
     for metric in (METRICS["microseconds"], METRICS["area-time"]):
         blocks.append(Fold(f"{metric.title} of {data.op}", [data.table(metric, data.op)]))
-    return PageSection(title, [*blocks, Fold("Area without the SoC and its RAM", [synthesis_table(study.syntheses)])])
+    return PageSection(title, [*blocks, Fold("Area without the SoC and its RAM", [*synthesis_tables(study.syntheses)])])
 
 
 def _hardware(data: ReportData) -> PageSection | None:

@@ -70,7 +70,7 @@ def compared_designs(study: Study, family: str) -> list[ComparedDesign]:
     designs = grouped(entries, lambda entry: (entry.row.scheme, entry.row.accel, accel_hash(entry.measurement)))
 
     alone = [s for s in study.syntheses if not s.core and (s.scheme, s.accel, accel_hash(s)) in designs]
-    flows = grouped(alone, lambda s: (s.family, s.device, s.tools, s.seed)).values()
+    flows = grouped((s for s in alone if not s.is_asic), lambda s: (s.family, s.device, s.tools, s.seed)).values()
     flow = max(flows, key=lambda f: (f[0].family == family, sum(bool(s.fmax_mhz) for s in f), len(f)), default=[])
     areas = {(s.scheme, s.accel, accel_hash(s)): s for s in flow}
     found = [design for key, tried in designs.items() if (design := _compared_design(tried, areas.get(key)))]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from nttbench.errors import UsageError, unknown_name
 from nttbench.report.study.entries import Entry, Host, grouped
-from nttbench.results import LEAST_MHZ, MOST_MHZ, Measurement, Synthesis, accel_hash
+from nttbench.results import ASIC, LEAST_MHZ, MOST_MHZ, Measurement, Synthesis, accel_hash
 
 SynthesesByDesign = dict[tuple[str, str | None, str | None], Synthesis]
 
@@ -55,6 +55,15 @@ def unit_alone(found: SynthesesByDesign, entry: Entry) -> Synthesis | None:
     return both.model_copy(update=added | {"core": "", "fmax_mhz": None, "estimate": True})
 
 
+def is_of(synthesis: Synthesis, host: Host, accel_rtl: str | None) -> bool:
+    """Whether a synthesis of the right name is also of the RTL and the parameters that were measured."""
+    return (
+        (not synthesis.rtl or not host.rtl or synthesis.rtl == host.rtl)
+        and accel_hash(synthesis) == accel_rtl
+        and all(synthesis.parameters.get(name, value) == value for name, value in host.parameters)
+    )
+
+
 class Fpga:
     """Gives measurements their time and area on one FPGA family: by default, the one with the most clock rates.
 
@@ -62,7 +71,9 @@ class Fpga:
     """
 
     def __init__(self, syntheses: Sequence[Synthesis], family: str | None = None, mhz: float | None = None) -> None:
-        families = grouped(syntheses, lambda synthesis: synthesis.family)
+        families = grouped((s for s in syntheses if not s.is_asic), lambda synthesis: synthesis.family)
+        if family == ASIC:
+            raise UsageError(f"{ASIC} is no FPGA, and has no clock rate; `nttbench report` shows its gate equivalents")
         if family and not families:
             raise no_syntheses()
         if family and family not in families:
@@ -154,13 +165,7 @@ class Fpga:
             if family != self.family:
                 return f"the board's clock is one of {family}, not {self.family} (give --fpga {family}, or --mhz)"
         named = self._candidates.get((host.core, accel), [])
-        same = [
-            s
-            for s in named
-            if (not s.rtl or not host.rtl or s.rtl == host.rtl)
-            and accel_hash(s) == accel_rtl
-            and all(s.parameters.get(name, value) == value for name, value in host.parameters)
-        ]
+        same = [synthesis for synthesis in named if is_of(synthesis, host, accel_rtl)]
         fitting = [synthesis for synthesis in same if synthesis.fits]
         if len(fitting) == 1:
             return fitting[0]
@@ -177,7 +182,9 @@ class Fpga:
 
 def no_syntheses() -> UsageError:
     """The error for a figure that needs a synthesis, where there is none."""
-    return UsageError("these files hold no synthesis; add one from `nttbench synth`, such as results/synthesis.json")
+    return UsageError(
+        "these files hold no synthesis for an FPGA; add one from `nttbench synth`, such as results/synthesis.json"
+    )
 
 
 def _name(entry: Entry) -> str:

@@ -1,17 +1,40 @@
-"""The table of syntheses, which `nttbench synth`, `table` and `report` all show."""
+"""The tables of syntheses, which `nttbench synth`, `table` and `report` all show."""
 
 from collections.abc import Sequence
 
 from nttbench.report.study.area_time import dsp_notes
+from nttbench.report.study.asic import GATES_NOTE, SRAM_NOTE
 from nttbench.report.study.entries import by_synthesis
 from nttbench.report.tables.marks import ESTIMATE, mark_notes
 from nttbench.report.text.grid import Cell, Column, Table, about, breaks_between, number
 from nttbench.results import Synthesis
 
 
-def synthesis_table(syntheses: Sequence[Synthesis]) -> Table:
-    """Lists each design's area and Fmax, family by family."""
+def synthesis_tables(syntheses: Sequence[Synthesis]) -> list[Table]:
+    """Lists each design's area: one table for FPGAs and one for an ASIC, as far as there are such syntheses."""
     ordered = sorted(syntheses, key=by_synthesis)
+    tables = []
+    if on_fpgas := [synthesis for synthesis in ordered if not synthesis.is_asic]:
+        tables.append(_fpga_table(on_fpgas))
+    if on_asic := [synthesis for synthesis in ordered if synthesis.is_asic]:
+        tables.append(_asic_table(on_asic))
+    return tables
+
+
+def _asic_table(ordered: Sequence[Synthesis]) -> Table:
+    columns = [Column("core")]
+    columns += [Column(title, numeric=True) for title in ("estimated gate equivalents", "flip-flops", "SRAM bits")]
+    rows = [
+        [Cell(s.design), *(number(count, ESTIMATE) for count in (s.gate_equivalents, s.flip_flops, s.sram_bits))]
+        for s in ordered
+    ]
+    tools = dict.fromkeys(f"{synthesis.family}: {synthesis.tools}." for synthesis in ordered)
+    notes = [*mark_notes(rows), GATES_NOTE, SRAM_NOTE, *tools]
+    subjects = [about(s.scheme, core=s.core) for s in ordered]
+    return Table("Estimated area on an ASIC, without the SoC and its RAM", columns, rows, notes, subjects=subjects)
+
+
+def _fpga_table(ordered: Sequence[Synthesis]) -> Table:
     columns = [Column("core"), Column("family"), Column("device")]
     columns += [Column(title, numeric=True) for title in ("LUTs", "flip-flops", "DSPs", "block RAMs", "Fmax, MHz")]
     rows = [_row(synthesis) for synthesis in ordered]
