@@ -16,6 +16,7 @@ path = $(call one,$(1),$(patsubst ~/%,$(HOME)/%,$(2)))
 CORES = $(if $(shell test -e $(call quote,$(CORE)) && echo path),$(call one,--core,$(CORE)),$(call each,--core,$(CORE)))
 ACCELS = $(if $(shell test -e $(call quote,$(ACCEL)) && echo path),$(call one,--accel,$(ACCEL)),$(call each,--accel,$(ACCEL)))
 JOBS_ASKED = $(CORES) $(ACCELS) $(call each,--kernel,$(KERNEL)) $(call each,--op,$(OP)) $(call each,--opt,$(OPT)) \
+	$(call each,--shape,$(SHAPE)) \
 	$(call each,--compiler,$(COMPILER)) $(call each,--wait-states,$(WAIT_STATES)) \
 	$(call each,--fetch-wait-states,$(FETCH_WAIT_STATES)) $(call each,--memory-ports,$(MEMORY_PORTS)) \
 	$(call each,--scheme,$(SCHEME)) $(call path,--source,$(SOURCE)) $(call each,--symbol,$(SYMBOL)) \

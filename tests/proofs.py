@@ -5,7 +5,6 @@ import pytest
 from nttbench.backends.registry import backend_for
 from nttbench.errors import Refusal
 from nttbench.image.build import build_image
-from nttbench.measure.runs import Input
 from nttbench.measure.single_input import check_input, unchecked_output
 from nttbench.prove.adapter import claim_for
 from nttbench.prove.claim import Witness
@@ -13,6 +12,7 @@ from nttbench.prove.prover import prove
 from nttbench.ring.oracle import expected_output
 from nttbench.riscv.hart import Hart, Trap
 from nttbench.riscv.operands import A0, PRESERVED, RA, SP
+from nttbench.workloads.workload import Input
 from support import job, write
 
 SECONDS = 60

@@ -6,7 +6,7 @@ import pytest
 
 from figures import measured, parsed, results, saved
 from nttbench.errors import UsageError
-from nttbench.results import Stored, load_results, save_results
+from nttbench.results import Failure, Measurement, Stored, load_results, save_results
 from support import ROOT, nttbench
 
 FROZEN = ROOT / "tests" / "data" / "format-1.json"  # Users hold files like it. Never write it again.
@@ -83,6 +83,6 @@ def test_a_damaged_or_newer_file_is_refused_by_name(tmp_path, damage, message):
 
 def test_the_manual_explains_every_field():
     manual = (ROOT / "docs" / "results-format.md").read_text()
-    fields = {name for model in Stored.__subclasses__() for name in model.model_fields}
+    fields = {name for model in (*Stored.__subclasses__(), Measurement, Failure) for name in model.model_fields}
     assert "accel_cycles" in fields
     assert [name for name in sorted(fields) if f"`{name}`" not in manual] == []

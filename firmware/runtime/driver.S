@@ -53,7 +53,7 @@
 .macro exchange array
     lla a0, __nttbench_\array
     lla a1, __nttbench_spare_\array
-    lla a2, __nttbench_\array + ARRAY_BYTES
+    lla a2, __nttbench_\array + .Lbytes_\array
 1:  LOAD t1, 0(a1)
     LOAD t0, 0(a0)
     STORE t1, 0(a0)

@@ -39,4 +39,5 @@
 #include "start.S"
 #include "driver.S"
 #include "inspect.S"
+#include "prepare.S"
 #include "block.S"

@@ -8,8 +8,8 @@ import pytest
 from nttbench.backends.spike import Spike
 from nttbench.image.build import build_image
 from nttbench.measure.measure import measure
-from nttbench.measure.runs import Input
 from nttbench.measure.single_input import unchecked_output
+from nttbench.workloads.workload import Input
 from support import committed_cycles, job
 
 KNOWN_ANSWERS = tomllib.loads(Path(__file__).with_name("known_answers.toml").read_text())

@@ -9,8 +9,9 @@ from nttbench.errors import Refusal
 from nttbench.image.build import build_image
 from nttbench.measure.counts import count_calls
 from nttbench.measure.measure import measure
-from nttbench.measure.runs import Input, request_for
+from nttbench.measure.runs import request_for
 from nttbench.records import Count
+from nttbench.workloads.workload import Input
 from support import job, routine, small_kernel
 
 EMPTY = 11  # jal and ret

@@ -14,6 +14,7 @@ from nttbench.catalog.kernels import Kernel, Op
 from nttbench.catalog.system import System
 from nttbench.ring.inputs import Edges
 from nttbench.riscv.isa import Isa
+from nttbench.workloads.workload import Workload
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,18 @@ class Job:
     proof_seconds: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.kernel.id} {self.op.name} on {self.system.label}"
+        return f"{self.kernel.id} {self.op.label} on {self.system.label}"
+
+    @property
+    def workload(self) -> Workload:
+        """What the call computes."""
+        return self.op.workload(self.kernel.scheme)
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """The kernel's source files, and those that only this op needs."""
+        shared = {source.resolve() for source in self.kernel.sources}
+        return (*self.kernel.sources, *(source for source in self.op.sources if source.resolve() not in shared))
 
     @property
     def system(self) -> System:
@@ -134,11 +146,13 @@ class Origin:
 class Image:
     """A linked job. `sha256` is of the loadable bytes, which fill `ram`.
 
-    `symbol` and `args` are the op's, with the linker's names in place of those of the source.
+    `symbol` is the linker's name for the op's function. The driver calls `entry` with `args`: that function, or one
+    that runs the op's `prepare` step first.
 
     A back end writes a request over `block`, runs, and brings `record` home. `isa` is what the core that runs it
     must execute. `variables` are the kernel's own, and `statics` takes in all of them with what lies between.
     Each of the `arrays` has one of the `spares`, where the second call's input waits, unless there is no room.
+    `inputs` and `outputs` name the arrays that a request fills, and those that come home.
     """
 
     folder: Path
@@ -146,6 +160,7 @@ class Image:
     isa: Isa
     origin: Origin
     symbol: str
+    entry: str
     args: tuple[str | int, ...]
     data_indexed_tables: bool
     has_setup: bool
@@ -163,6 +178,8 @@ class Image:
     tohost: int
     arrays: dict[str, Span]
     spares: dict[str, Span]
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
 
     @property
     def elf(self) -> Path:
@@ -189,7 +206,7 @@ class Image:
 
 @dataclass(frozen=True)
 class Request:
-    """One call or two, each with the bytes of its operands. `inspect` has the firmware scan stack and guards.
+    """One call or two, each with the bytes of its input arrays. `inspect` has the firmware scan stack and guards.
 
     `vlen` is the length of the vector registers in bits, if the user chose it.
     """
@@ -263,7 +280,7 @@ class Stop:
 class Run:
     """What came home. `reply` is None unless the record is whole and has the firmware's end marker.
 
-    `outputs` has the bytes of each call's output. Where there is a retire trace, `windows` has the marker count of
+    `outputs` has the bytes of each call's outputs. Where there is a retire trace, `windows` has the marker count of
     each call that returned, and `by_function` its cycles in each function.
     """
 

@@ -110,11 +110,22 @@ class SourceFile(Stored):
     sha256: str
 
 
-class Measurement(Stored):
-    """One checked call. An accelerator is named in `accel` alone: `setup` stays that of the core."""
+class _OfOp(Stored):
+    """A record about one op of a kernel. A matrix product has a `shape`."""
 
     kernel: str
     op: str
+    shape: str | None = None
+
+    @property
+    def op_label(self) -> str:
+        """The op with its shape. Records that differ in it are of different tasks."""
+        return f"{self.op} {self.shape}" if self.shape else self.op
+
+
+class Measurement(_OfOp):
+    """One checked call. An accelerator is named in `accel` alone: `setup` stays that of the core."""
+
     core: str
     accel: str | None = None
     cycles: Amount | None
@@ -123,6 +134,8 @@ class Measurement(Stored):
     accel_port: str | None = None
     board_family: str | None = None
     instret: Amount
+    prepare_cycles: Amount | None = None
+    prepare_instret: Amount | None = None
     code_bytes: Amount
     table_bytes: Amount
     stack_bytes: Amount
@@ -176,11 +189,9 @@ class SweptSetting(Stored):
         return ", ".join(filter(None, words))
 
 
-class Failure(Stored):
+class Failure(_OfOp):
     """A job that gave no figure, and why."""
 
-    kernel: str
-    op: str
     core: str
     accel: str | None = None
     setting: str | None = None
@@ -192,7 +203,7 @@ class Failure(Stored):
     @property
     def job(self) -> str:
         accel = f" with {self.accel}" if self.accel else ""
-        return f"{self.kernel} {self.op} on {self.core}{accel}" + (f" ({self.setting})" if self.setting else "")
+        return f"{self.kernel} {self.op_label} on {self.core}{accel}" + (f" ({self.setting})" if self.setting else "")
 
     def __str__(self) -> str:
         return f"{self.job}: {self.message}"

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 # A scheme's family is its id, or the start of its id up to a hyphen.
 _FAMILIES = ("ml-kem", "ml-dsa", "kyber", "dilithium", "newhope", "falcon", "qtesla", "he")
 _KERNELS = ("ref", "compact", "fast")
-_OPS = ("ntt", "intt", "pointwise", "polymul")
+_OPS = ("ntt", "intt", "pointwise", "polymul", "dot", "matvec")
 
 NameKey = tuple[tuple[tuple[int, str], ...], str]
 ListedKey = tuple[int, NameKey]
@@ -44,8 +44,8 @@ def by_kernel(kernel: str) -> tuple[ListedKey, ListedKey]:
 
 
 def by_op(op: str) -> ListedKey:
-    """Sorts the forward transform first."""
-    return _place(op, _OPS), by_name(op)
+    """Sorts the forward transform first. A shape may follow the op's name."""
+    return _place(op.partition(" ")[0], _OPS), by_name(op)
 
 
 def _place(name: str, listed: Sequence[str]) -> int:

@@ -8,7 +8,6 @@ from nttbench.adopt.tables import global_tables
 from nttbench.backends.backend import Backend
 from nttbench.errors import Refusal
 from nttbench.image.build import build_image
-from nttbench.infer.differences import mismatch, wrong_places
 from nttbench.infer.probe import RawCall
 from nttbench.infer.recognise import recognise
 from nttbench.measure.runs import raw_call
@@ -16,6 +15,7 @@ from nttbench.records import Image, Job
 from nttbench.ring.contract import Coefficients, Contract, Element, ElementName, Limbs
 from nttbench.ring.formula import Interval
 from nttbench.ring.inputs import TIMED_INPUT, random_input
+from nttbench.ring.oracle import mismatch, wrong_places
 
 Arguments = tuple[str | int, ...]
 _MOST_TABLES = 16

@@ -16,6 +16,7 @@ LINKER_NAME = r"[A-Za-z_.$][A-Za-z0-9_.$]*"
 SYMBOL = rf"(?:[A-Za-z0-9_.-]+:)?(?:::)?{LINKER_NAME}(?:(?:::|[<(])[A-Za-z0-9_:<>(),*&\[\] -]*)?"
 Symbol = Annotated[str, StringConstraints(pattern=f"^{SYMBOL}$")]
 MOST_ARGUMENTS = 8
+Arguments = Annotated[list[Formula], Field(max_length=MOST_ARGUMENTS)]
 
 
 class TableSection(ManifestSection):
@@ -27,12 +28,22 @@ class TableSection(ManifestSection):
     element: ElementName | None = None
 
 
+class PrepareSection(ManifestSection):
+    """The function that fills an op's cache."""
+
+    symbol: Symbol
+    args: Arguments | None = None
+
+
 class OpSection(Terms):
     """One `[ops.NAME]` table: the function, its arguments and its contract."""
 
     symbol: Symbol
     kind: Kind | None = None
-    args: Annotated[list[Formula], Field(max_length=MOST_ARGUMENTS)] | None = None
+    args: Arguments | None = None
+    sources: list[RelativePath] = Field(default_factory=list)
+    prepare: PrepareSection | None = None
+    cache: Formula | None = None
 
 
 class KernelSection(ManifestSection):
@@ -45,6 +56,7 @@ class KernelSection(ManifestSection):
     element: ElementName | None = None
     layers: int | None = None
     psi: int | None = None
+    shape: str | int | None = None
     sources: list[RelativePath] | None = None
     generator: str | None = None
     include: list[RelativePath] = Field(default_factory=list)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
@@ -19,22 +19,42 @@ from nttbench.patterns import as_spelled, matches_name
 from nttbench.ring import formula
 from nttbench.ring.contract import Contract, Element, Kind, Limbs
 from nttbench.ring.inputs import Edges
+from nttbench.ring.matrix import MatrixContract, MatrixShape, read_shape
 from nttbench.ring.ring import MAX_N, Ring
 from nttbench.riscv.isa import Isa
 from nttbench.sorting import by_kernel_name
+from nttbench.workloads.matrices import MatrixWorkload
+from nttbench.workloads.polynomials import RingWorkload
+from nttbench.workloads.workload import Workload
 
 MANIFEST = "kernel.toml"
 ARRAYS = ("out", "a", "b")
+_CACHE = "cache"
+_SIDES = MatrixShape._fields
+_MOST_CACHE = 4 * limits.MATRIX_COEFFICIENTS
+
+Argument = str | int  # The name of a buffer or of a side of the matrix, `&symbol[+bytes]`, or an integer.
+
+
+@dataclass(frozen=True)
+class Prepare:
+    """A function that runs ahead of an op's own, in the same timed call, and fills its cache."""
+
+    symbol: str
+    args: tuple[Argument, ...]
 
 
 @dataclass(frozen=True)
 class Op:
-    """One function of a kernel. An argument is one of ARRAYS, `&symbol[+bytes]` or an integer."""
+    """One function of a kernel. `sources` are files that it alone needs. `cache` is the length of that buffer."""
 
     name: str
     symbol: str
-    args: tuple[str | int, ...]
+    args: tuple[Argument, ...]
     contract: Contract
+    sources: tuple[Path, ...] = ()
+    prepare: Prepare | None = None
+    cache: Formula = 0
 
     @property
     def call(self) -> str:
@@ -42,9 +62,39 @@ class Op:
         return f"{self.symbol}({', '.join(map(str, self.args))})"
 
     @property
-    def arrays(self) -> tuple[str, ...]:
-        """The arrays that the call gets. The first holds the output."""
-        return tuple(name for name in ARRAYS if name in self.args)
+    def symbols(self) -> tuple[str, ...]:
+        """The functions that one call runs, in order."""
+        return (self.prepare.symbol, self.symbol) if self.prepare else (self.symbol,)
+
+    @property
+    def shape(self) -> MatrixShape | None:
+        return self.contract.shape if isinstance(self.contract, MatrixContract) else None
+
+    @property
+    def label(self) -> str:
+        """The name, with any shape."""
+        return f"{self.name} {self.shape}" if self.shape else self.name
+
+    def with_shape(self, shape: MatrixShape) -> "Op":
+        """The op for a matrix of this shape. One that takes no matrix stays as it is."""
+        if not isinstance(self.contract, MatrixContract):
+            return self
+        return replace(self, contract=self.contract.with_shape(shape))
+
+    def passed(self, args: Iterable[Argument]) -> tuple[Argument, ...]:
+        """The arguments with numbers for the sides of the matrix."""
+        sides = self.shape._asdict() if self.shape else {}
+        return tuple(sides.get(str(arg), arg) for arg in args)
+
+    def workload(self, scheme: str) -> Workload:
+        """What the call computes, with the inputs of this scheme."""
+        contract = self.contract
+        if not isinstance(contract, MatrixContract):
+            return RingWorkload(scheme, contract, in_place="out" not in self.args)
+        cache = formula.integer(self.cache, contract.ring, **contract.shape._asdict())
+        if self.cache != 0 and not 1 <= cache <= _MOST_CACHE:
+            raise UsageError(f"the `cache` of {self.label} must have from 1 to {_MOST_CACHE:,} elements, not {cache:,}")
+        return MatrixWorkload(scheme, contract, in_place=False, cache=cache)
 
 
 @dataclass(frozen=True)
@@ -62,7 +112,8 @@ class KernelTable:
 class Kernel:
     """A kernel of one scheme. `primes` are the scheme's.
 
-    The fields are the keys of docs/kernel-manifest.md, with paths absolute and formulas evaluated.
+    The fields are the keys of docs/kernel-manifest.md, with paths absolute and formulas evaluated. `shape` is the
+    scheme's, unless `has_own_shape` says that the code is for no other.
     """
 
     scheme: str
@@ -84,6 +135,8 @@ class Kernel:
     data_indexed_tables: bool
     constants: dict[str, int]
     tables: tuple[KernelTable, ...]
+    shape: MatrixShape
+    has_own_shape: bool
     has_manifest: bool = True
 
     @property
@@ -124,6 +177,9 @@ def resolve(section: KernelSection, scheme: Scheme, folder: Path) -> Kernel:
     if section.psi is not None:
         ring = ring.with_root(section.psi)
     element = Element(section.element) if section.element else scheme.element
+    if section.shape is not None:
+        with inside("shape"):
+            scheme = replace(scheme, shape=read_shape(section.shape))
     name = section.name or folder.name
     check_name(name)
     if section.generator and not all(re.fullmatch(LINKER_NAME, op.symbol) for op in section.ops.values()):
@@ -141,7 +197,7 @@ def resolve(section: KernelSection, scheme: Scheme, folder: Path) -> Kernel:
         ring=ring,
         element=element,
         primes=scheme.primes,
-        ops={name: _op(name, op, scheme, ring, element) for name, op in _named_ops(section).items()},
+        ops={name: _op(name, op, scheme, ring, element, folder) for name, op in _named_ops(section).items()},
         sources=_sources(section, folder),
         generator=section.generator,
         include=include,
@@ -154,6 +210,8 @@ def resolve(section: KernelSection, scheme: Scheme, folder: Path) -> Kernel:
         data_indexed_tables=section.data_indexed_tables,
         constants={name: formula.residue(value, ring, w=element.bits) for name, value in section.constants.items()},
         tables=tables,
+        shape=scheme.shape,
+        has_own_shape=section.shape is not None,
     )
 
 
@@ -205,7 +263,7 @@ def _named_ops(section: KernelSection) -> dict[str, OpSection]:
     return ops
 
 
-def _op(name: str, section: OpSection, scheme: Scheme, ring: Ring, element: Element) -> Op:
+def _op(name: str, section: OpSection, scheme: Scheme, ring: Ring, element: Element, folder: Path) -> Op:
     with inside(f"op {name}"):
         kinds: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
         kind = section.kind or kinds.get(name)
@@ -213,27 +271,50 @@ def _op(name: str, section: OpSection, scheme: Scheme, ring: Ring, element: Elem
             raise UsageError(f"{unknown_name('op', name, kinds)}\n  an op of your own needs a `kind` in kernel.toml")
         terms = Terms(**section.model_dump(include=set(Terms.model_fields)))
         contract = scheme.contract(kind, ring, element, terms)
-        usual = ARRAYS if contract.operands == 2 else ("a",)
+        usual = ("a",) if contract.operands == 1 else (*ARRAYS, _CACHE) if section.prepare else ARRAYS
         args = read_arguments(usual if section.args is None else section.args, contract)
-        return Op(name, section.symbol, args, contract)
+        op = Op(name, section.symbol, args, contract, named_sources(folder, section.sources))
+        return _with_cache(op, section)
 
 
-def read_arguments(declared: Sequence[Formula], contract: Contract) -> tuple[str | int, ...]:
+def _with_cache(op: Op, section: OpSection) -> Op:
+    """Gives the op its cache, and the step that prepares it."""
+    if not op.shape and (section.prepare or section.cache is not None):
+        raise UsageError("only `dot` and `matvec` have a `cache` and a `prepare` step")
+    if section.prepare:
+        declared = (_CACHE, "b") if section.prepare.args is None else section.prepare.args
+        with inside("prepare"):
+            args = tuple(_argument(arg, op.contract) for arg in declared)
+        op = replace(op, prepare=Prepare(section.prepare.symbol, args))
+    if _CACHE in op.args or (op.prepare and _CACHE in op.prepare.args):
+        return replace(op, cache="columns * n" if section.cache is None else str(section.cache))
+    if section.cache is not None:
+        raise UsageError(f'it has a `cache`, but "{_CACHE}" is not among its `args`')
+    return op
+
+
+def read_arguments(declared: Sequence[Formula], contract: Contract) -> tuple[Argument, ...]:
     """The arguments of a call, with formulas evaluated. They must have the contract's input arrays."""
     if len(declared) > MOST_ARGUMENTS:
         raise UsageError(f"a function takes at most {MOST_ARGUMENTS} arguments")
+    args = tuple(_argument(arg, contract) for arg in declared)
+    if isinstance(contract, MatrixContract):
+        if "out" not in args:
+            raise UsageError("`args` must have 'out', as a matrix product is never in place")
+        return args
     operands = ARRAYS[1 : 1 + contract.operands]
-    args = tuple(_argument(arg, contract.ring) for arg in declared)
     if tuple(array for array in ARRAYS[1:] if array in args) != operands:
         raise UsageError(f"the input arrays in `args` must be {' and '.join(map(repr, operands))}")
     return args
 
 
-def _argument(arg: Formula, ring: Ring) -> str | int:
-    if isinstance(arg, str) and (arg in ARRAYS or re.fullmatch(rf"&{SYMBOL}( *\+ *[0-9]{{1,10}})?", arg)):
+def _argument(arg: Formula, contract: Contract) -> Argument:
+    names = (*ARRAYS, _CACHE, *_SIDES) if isinstance(contract, MatrixContract) else ARRAYS
+    if isinstance(arg, str) and (arg in names or re.fullmatch(rf"&{SYMBOL}( *\+ *[0-9]{{1,10}})?", arg)):
         return arg
-    with inside('an argument is "a", "b", "out", "&symbol" or an integer'):
-        value = formula.integer(arg, ring)
+    listed = ", ".join(f'"{name}"' for name in sorted(names))
+    with inside(f'an argument is {listed}, "&symbol" or an integer'):
+        value = formula.integer(arg, contract.ring)
     if not -(1 << 31) <= value < 1 << 32:
         raise UsageError(f"the argument {arg} does not fit 32 bits; pass it through a C wrapper")
     return value

@@ -12,6 +12,7 @@ from nttbench.errors import UsageError, unknown_name
 from nttbench.files import shipped
 from nttbench.ring import formula
 from nttbench.ring.contract import GIVES_SLOTS, TAKES_SLOTS, Contract, Element, ElementName, Kind, Limbs
+from nttbench.ring.matrix import MATRIX_KINDS, MatrixContract, MatrixShape, read_shape
 from nttbench.ring.order import Order, OrderName
 from nttbench.ring.primes import residue_ring
 from nttbench.ring.ring import Ring, make_ring
@@ -19,6 +20,7 @@ from nttbench.sorting import by_scheme
 
 RING_ID = re.compile(r"ring-(?P<n>\d{1,40})-(?P<q>\d{1,40})(?:-(?P<psi>\d{1,40}))?(?:-(?P<layers>\d\d?)layers)?")
 RNS_ID = re.compile(r"rns-(?P<n>\d{1,40})-(?P<count>\d{1,40})")
+_USUAL_SHAPE = MatrixShape(2, 2)
 
 
 class RingSection(ManifestSection):
@@ -39,6 +41,8 @@ class Terms(ManifestSection):
     output_order: object = None
     scale: Formula | None = None
     cyclic: bool | None = None
+    matrix_input: str | None = None
+    matrix_order: object = None
 
 
 class SchemeSection(ManifestSection):
@@ -46,6 +50,7 @@ class SchemeSection(ManifestSection):
 
     description: str
     ring: RingSection
+    shape: str = str(_USUAL_SHAPE)
     element: ElementName
     default: bool = True
     input: str = "[0, q)"
@@ -69,17 +74,16 @@ class Scheme:
     default: bool
     terms: dict[Kind, Terms]
     primes: tuple[int, ...] = ()
+    shape: MatrixShape = _USUAL_SHAPE
 
     def contract(self, kind: Kind, ring: Ring, element: Element, own: Terms) -> Contract:
         """The scheme's contract for this kind of op, changed by what a kernel declares."""
         terms = self.terms[kind].model_dump() | own.model_dump(exclude_none=True)
-        valid = formula.interval(terms["input"], ring)
-        if not element.range.covers(valid):
-            raise UsageError(f"inputs in {terms['input']} do not fit {element.name}; declare another `input`")
+        valid = _input_range(terms, "input", ring, element)
         scale = formula.residue(1 if terms["scale"] is None else terms["scale"], ring)
         if scale == 0:
             raise UsageError("the scale is 0 mod q")
-        return Contract(
+        contract = Contract(
             ring=ring,
             kind=kind,
             element=element,
@@ -90,6 +94,26 @@ class Scheme:
             scale=scale,
             cyclic=bool(terms["cyclic"]),
         )
+        if kind not in MATRIX_KINDS:
+            if own.matrix_input is not None or own.matrix_order is not None:
+                raise UsageError("only `dot` and `matvec` have a `matrix_input` and a `matrix_order`")
+            return contract
+        terms["matrix_input"] = terms["matrix_input"] or terms["input"]
+        if kind == "dot" and terms["matrix_order"] is None:
+            terms["matrix_order"] = terms["input_order"]
+        return MatrixContract(
+            **vars(contract),
+            shape=self.shape,
+            matrix_input=_input_range(terms, "matrix_input", ring, element),
+            matrix_order=_order(terms, "matrix_order", ring, has_slots=True),
+        ).with_shape(self.shape)
+
+
+def _input_range(terms: dict[str, object], key: str, ring: Ring, element: Element) -> formula.Interval:
+    valid = formula.interval(str(terms[key]), ring)
+    if not element.range.covers(valid):
+        raise UsageError(f"inputs in {terms[key]} do not fit {element.name}; declare another `{key}`")
+    return valid
 
 
 def _order(terms: dict[str, object], key: str, ring: Ring, has_slots: bool) -> Order:
@@ -143,4 +167,7 @@ def _scheme(name: str, section: SchemeSection) -> Scheme:
     kinds: tuple[Kind, ...] = ("ntt", "intt", "pointwise", "polymul")
     terms = {kind: getattr(section, kind) for kind in kinds}
     terms = {kind: own.model_copy(update={"input": own.input or section.input}) for kind, own in terms.items()}
-    return Scheme(name, section.description, ring, Element(section.element), section.default, terms)
+    terms["dot"] = terms["pointwise"]
+    terms["matvec"] = terms["polymul"].model_copy(update={"matrix_order": section.ntt.output_order})
+    shape = read_shape(section.shape)
+    return Scheme(name, section.description, ring, Element(section.element), section.default, terms, shape=shape)

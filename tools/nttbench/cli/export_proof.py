@@ -33,7 +33,7 @@ def prove_export(kernel: Kernel, isa: Isa, seconds: int, source: str, ops: Mappi
         match outcome:
             case Proved(output):
                 say(f"{symbol}: proved")
-                apart = ", in arrays that do not overlap" if len(ops[symbol].arrays) > 1 else ""
+                apart = ", in arrays that do not overlap" if len(jobs[index].workload.buffers) > 1 else ""
                 sentences[symbol] = (
                     f"nttbench has proved this file's machine code for {isa} right for every such input"
                     f"{apart}. The output lies in {output}."

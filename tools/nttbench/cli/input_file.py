@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from nttbench import limits
 from nttbench.errors import UsageError
 from nttbench.ring.contract import Coefficients, Contract
+from nttbench.ring.matrix import MatrixContract
 
 _COMMENT = re.compile(r"(?:(?:#|//).*+\s*+)++|/\*[\s\S]*?(?:\*/|(?P<unclosed>\Z))")
 # What Python, NumPy and C write around a list: `a =`, `int16_t a[256] =`, `array(`, `np.int64(`, `dtype=int16`.
@@ -46,8 +47,8 @@ def parse_coefficients(text: str, contract: Contract) -> Coefficients:
             fault = f"({word}), which in a spreadsheet means -{word}; write it without the brackets"
         elif len(values) == count:
             fault = f"one too many, as there are {_total(count + 1, words)}: {wanted_count(contract)}"
-        elif value not in contract.input:
-            fault = f"{word}, outside the kernel's input range {contract.input}"
+        elif value not in (valid := contract.range_at(len(values))):
+            fault = f"{word}, outside the kernel's input range {valid}"
         else:
             values.append(value)
             continue
@@ -129,5 +130,10 @@ def _total(seen: int, rest: Iterator[re.Match[str]]) -> str:
 
 
 def wanted_count(contract: Contract) -> str:
+    if isinstance(contract, MatrixContract):
+        return (
+            f"{contract.kind} takes a {contract.shape} matrix, row by row, and then a vector: "
+            f"{contract.operands} polynomials of {contract.ring.n} coefficients"
+        )
     operands = "two operands of " if contract.operands == 2 else ""
     return f"{contract.kind} takes {operands}{contract.ring.n} coefficients"

@@ -18,15 +18,15 @@ def parse_memory(text: str, contract: Contract, bits: int | None = None) -> Coef
     width = bits or _signed_width(max(map(len, digits)), contract)
     values = []
     for index, word in enumerate(words):
-        value = int(digits[index], 16)
-        if width and contract.input.low < 0 and value >> (width - 1) == 1:
+        value, valid = int(digits[index], 16), contract.range_at(index)
+        if width and valid.low < 0 and value >> (width - 1) == 1:
             value -= 1 << width
-        if value not in contract.input or (bits and int(digits[index], 16) >> bits):
-            hint = "" if bits or contract.input.low >= 0 else "; for two's complement, give --input-bits"
+        if value not in valid or (bits and int(digits[index], 16) >> bits):
+            hint = "" if bits or valid.low >= 0 else "; for two's complement, give --input-bits"
             where = f"of {bits} bits in" if bits else "in"
             raise UsageError(
                 f"coefficient {index} (line {line_of(word)}) is hexadecimal {word[0]}, or {value}, "
-                f"and no number {where} the kernel's input range {contract.input}{hint}"
+                f"and no number {where} the kernel's input range {valid}{hint}"
             )
         values.append(value)
     return tuple(values)
@@ -35,7 +35,7 @@ def parse_memory(text: str, contract: Contract, bits: int | None = None) -> Coef
 def _signed_width(digits: int, contract: Contract) -> int | None:
     """The width of such words, if they can hold every input with a sign. Narrower ones are unsigned residues."""
     half = 1 << (4 * digits - 1)
-    return 4 * digits if -half <= contract.input.low and contract.input.high < half else None
+    return 4 * digits if all(-half <= valid.low and valid.high < half for valid in contract.input_ranges) else None
 
 
 def _words_in_order(text: str, contract: Contract) -> list[re.Match[str]]:

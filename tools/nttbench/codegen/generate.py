@@ -1,5 +1,7 @@
 """All the source code that is generated for one op of a kernel."""
 
+from dataclasses import replace
+
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.tables import table_sources
@@ -11,7 +13,7 @@ def generated_sources(job: Job) -> dict[str, str]:
     """The text of each generated file, by name. The .c and .S files are compiled with the kernel's own."""
     kernel, op = job.kernel, job.op
     tuned = {"tuned.S": tuned_source(kernel, {op.symbol: op}, _destination(job))} if kernel.generator else {}
-    return table_sources(kernel) | tuned
+    return table_sources(replace(kernel, shape=op.shape or kernel.shape)) | tuned
 
 
 def why_not_generated(job: Job) -> str | None:

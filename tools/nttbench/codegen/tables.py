@@ -28,6 +28,8 @@ def _header(kernel: Kernel) -> str:
         "NTT_LOG_N": ring.log_n,
         "NTT_LAYERS": ring.layers,
         "NTT_Q": ring.q,
+        "NTT_ROWS": kernel.shape.rows,
+        "NTT_COLUMNS": kernel.shape.columns,
     }
     macros |= {"NTT_PSI": ring.psi, "NTT_Q_BITS": ring.q.bit_length(), **kernel.constants}
     if primes := kernel.primes:

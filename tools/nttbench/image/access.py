@@ -9,6 +9,7 @@ import struct
 from nttbench.records import Image, Span
 
 PMP_ENTRIES = 16
+_ARRAY_REGIONS = 4  # A region takes two entries, and four others are taken.
 _TOP_OF_RANGE = 0x08  # An entry covers the addresses from the bound of the one before it up to its own.
 _NONE, _READ, _WRITE = _TOP_OF_RANGE, _TOP_OF_RANGE | 1, _TOP_OF_RANGE | 3
 
@@ -37,7 +38,7 @@ def pmp_entries(image: Image, readings: Span) -> bytes:
     """
     statics = Span(image.statics.start, image.statics.end + -image.statics.end % 4)
     regions = [(image.stack, _WRITE, _WRITE), (statics, _WRITE, _WRITE), (_all_spares(image), _NONE, _NONE)]
-    regions += [(readings, _READ, _WRITE), *((array, _NONE, _WRITE) for array in image.arrays.values())]
+    regions += [(readings, _READ, _WRITE), *((array, _NONE, _WRITE) for array in _array_regions(image))]
     entries = []
     for span, setup_may, call_may in regions:
         entries += [(span.start, _READ, _READ), (span.end, setup_may, call_may)]
@@ -45,6 +46,12 @@ def pmp_entries(image: Image, readings: Span) -> bytes:
         entries.append((image.ram.end, _READ, _READ))
     bounds, in_setup, in_call = zip(*entries, strict=True)
     return bytes(in_setup) + bytes(in_call) + struct.pack(f"<{PMP_ENTRIES}I", *(bound // 4 for bound in bounds))
+
+
+def _array_regions(image: Image) -> list[Span]:
+    """The arrays in whole words. Too many for an entry each share one, and leave the guards to their paint."""
+    arrays = [Span(array.start, array.end + -array.end % 4) for array in image.arrays.values()]
+    return arrays if len(arrays) <= _ARRAY_REGIONS else [Span(arrays[0].start, arrays[-1].end)]
 
 
 def _all_spares(image: Image) -> Span:

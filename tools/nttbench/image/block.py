@@ -2,17 +2,22 @@
 the runtime about it and about the call."""
 
 import struct
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 
 from nttbench.catalog.accels import SOCKET_ADDRESS
+from nttbench.catalog.kernels import Argument, Op
 from nttbench.image.access import PMP_ENTRIES, pmp_entries
 from nttbench.records import Image, Job, Reply, Request, Run, Span, Stop
+from nttbench.workloads.workload import Buffer
 
 HEADER_BYTES = 128
 GUARD_BYTES = 64
 TAIL_GUARD_BYTES = 1024
 END_MARKER = 0x454E4F44  # "DONE"
 PAINT = b"\xa5"
+_WIDEST_REGISTER = 8
+_WITH_PREPARE = "__nttbench_prepare_and_call"
 
 
 @dataclass(frozen=True)
@@ -58,9 +63,11 @@ def filled_block(image: Image, request: Request, platform: Platform) -> bytes:
 
 def array_contents(image: Image, operands: bytes) -> dict[str, bytes]:
     """What each array holds as a call begins."""
-    size = len(image.arrays["a"])
-    contents = {"out": PAINT * size, "a": operands[:size], "b": operands[size:]}
-    return {name: contents[name] for name in image.arrays}
+    contents = {name: PAINT * len(array) for name, array in image.arrays.items()}
+    for name in image.inputs:
+        size = len(image.arrays[name])
+        contents[name], operands = operands[:size], operands[size:]
+    return contents
 
 
 def decoded_run(image: Image, request: Request, stop: Stop, record: bytes) -> Run:
@@ -70,9 +77,13 @@ def decoded_run(image: Image, request: Request, stop: Stop, record: bytes) -> Ru
     reply = Reply(*struct.unpack_from(f"<{len(_REPLY_FIELDS)}I", record, image.reply - image.record.start))
     if reply.end_marker != END_MARKER:
         return Run(stop)
-    size = len(image.arrays["a"])
-    first, last = record[:size], record[-size:]
-    return Run(stop, reply, (first, last) if request.calls == 2 and image.spares else (last,))
+
+    def outputs(arrays: dict[str, Span]) -> bytes:
+        start = image.record.start
+        return b"".join(record[arrays[name].start - start : arrays[name].end - start] for name in image.outputs)
+
+    places = (image.spares, image.arrays) if request.calls == 2 and image.spares else (image.arrays,)
+    return Run(stop, reply, tuple(map(outputs, places)))
 
 
 def _counter_readings(image: Image) -> Span:
@@ -83,12 +94,13 @@ def _counter_readings(image: Image) -> Span:
 
 def job_header(job: Job, has_spares: bool) -> str:
     """The text of nttbench-job.h."""
-    spec, op = job.core.spec, job.op
+    spec, op, buffers = job.core.spec, job.op, job.workload.buffers
+    entry, args = timed_call(op)
     macros: dict[str, object] = {
-        "KERNEL": f'"{op.symbol}"',
-        "ARRAYS": ", ".join(op.arrays),
+        "KERNEL": f'"{entry}"',
+        "ARRAYS": ", ".join(buffer.name for buffer in buffers),
         "HAS_SPARES": int(has_spares),
-        "ARRAY_BYTES": op.contract.array_bytes,
+        "OUTPUT_BYTES": sum(GUARD_BYTES + _padded(buffer) for buffer in buffers if buffer.is_output),
         "HEADER_BYTES": HEADER_BYTES,
         "GUARD_BYTES": GUARD_BYTES,
         "TAIL_GUARD_BYTES": TAIL_GUARD_BYTES,
@@ -110,13 +122,32 @@ def job_header(job: Job, has_spares: bool) -> str:
         macros["SETUP"] = f'"{job.kernel.setup}"'
     for prefix, names in (("REQUEST", _REQUEST_FIELDS), ("REPLY", _REPLY_FIELDS)):
         macros |= {f"{prefix}_{name.upper()}": 4 * index for index, name in enumerate(names)}
+    if op.prepare:
+        macros |= {"PREPARE": f'"{op.prepare.symbol}"', "PRODUCT": f'"{op.symbol}"'}
     lines = [
         *(f"#define {name} {value}" for name, value in macros.items()),
-        ".macro load_arguments",
-        *(f"    {_load(f'a{index}', arg)}" for index, arg in enumerate(op.args)),
-        ".endm",
+        *(f".set .Lbytes_{buffer.name}, {_padded(buffer)}" for buffer in buffers),
+        *_loading("load_arguments", args),
     ]
+    if op.prepare:
+        lines += _loading("load_arguments_of_prepare", op.passed(op.prepare.args))
+        lines += _loading("load_arguments_of_product", op.passed(op.args))
     return "\n".join(lines) + "\n"
+
+
+def timed_call(op: Op) -> tuple[str, tuple[Argument, ...]]:
+    """The function that the driver calls, and its arguments."""
+    return (_WITH_PREPARE, ()) if op.prepare else (op.symbol, op.passed(op.args))
+
+
+def _padded(buffer: Buffer) -> int:
+    """The bytes that a buffer takes in the block. The driver moves them a register at a time."""
+    return buffer.size + -buffer.size % _WIDEST_REGISTER
+
+
+def _loading(name: str, args: Sequence[Argument]) -> list[str]:
+    """The lines of a macro that loads these arguments."""
+    return [f".macro {name}", *(f"    {_load(f'a{index}', arg)}" for index, arg in enumerate(args)), ".endm"]
 
 
 def _load(register: str, arg: str | int) -> str:

@@ -30,7 +30,7 @@ def build_image(job: Job) -> Image:
 def _image(job: Job, has_spares: bool) -> Image:
     """Builds the image, or finds ours in the cache. A user's is never cached, as no list of its files is complete."""
     compiler = find_compiler(job.options.compiler)
-    name = "images/" + re.sub(r"[^\w.-]", "_", f"{job.kernel.id}.{job.op.name}.{job.march}{job.options.opt}")[:120]
+    name = "images/" + re.sub(r"[^\w.-]", "_", f"{job.kernel.id}.{job.op.label}.{job.march}{job.options.opt}")[:120]
     build = functools.partial(construct, job, compiler, has_spares)
     if _reads_only_shipped_files(job):
         folder = build_once(name, _recipe(job, compiler, has_spares), build, OUTPUTS)
@@ -41,14 +41,14 @@ def _image(job: Job, has_spares: bool) -> Image:
 
 def _reads_only_shipped_files(job: Job) -> bool:
     kernel, homes = job.kernel, {shipped("firmware"), shipped("cores")}
-    own = [path for path in (*kernel.sources, *kernel.include) if homes.isdisjoint(path.parents)]
+    own = [path for path in (*job.sources, *kernel.include) if homes.isdisjoint(path.parents)]
     return not (own or kernel.flags or job.options.cflags)
 
 
 def _recipe(job: Job, compiler: Compiler, has_spares: bool) -> str:
     """The key of a built-in kernel's image. It takes in every file in the kernel's folders, read or not."""
     spec = job.core.spec
-    folders = dict.fromkeys([*(source.parent for source in job.kernel.sources), *job.kernel.include])
+    folders = dict.fromkeys([*(source.parent for source in job.sources), *job.kernel.include])
     return digest(
         (job.kernel, job.op, code_flags(job, compiler), compiler.stamp, job.isa),
         [(path.name, file_digest(path)) for folder in folders for path in sorted(folder.iterdir())],

@@ -33,7 +33,7 @@ class KernelObject:
 
 def code_flags(job: Job, compiler: Compiler) -> list[str]:
     """The flags that decide the kernel's code. Results record them."""
-    has_cxx = any(source.suffix in CXX for source in job.kernel.sources)
+    has_cxx = any(source.suffix in CXX for source in job.sources)
     return [
         *compiler.target_flags(job.march),
         job.options.opt,
@@ -55,7 +55,7 @@ def compile_kernel(job: Job, compiler: Compiler, folder: Path) -> list[KernelObj
     generated = generated_sources(job)
     for name, text in generated.items():
         (folder / name).write_text(text)
-    sources = [*job.kernel.sources, *(Path(name) for name in generated if not name.endswith(".h"))]
+    sources = [*job.sources, *(Path(name) for name in generated if not name.endswith(".h"))]
     objects = []
     for index, source in enumerate(sources):
         output = f"kernel-{index}{'.a' if source.suffix == '.a' else '.o'}"
@@ -81,7 +81,7 @@ def compile_runtime(job: Job, compiler: Compiler, has_spares: bool, folder: Path
 
 def files_read(job: Job, folder: Path) -> list[Path]:
     """The sources, and all that the compiler and the assembler say that they read."""
-    return [*job.kernel.sources, *(path for depfile in sorted(folder.glob("*.d")) for path in prerequisites(depfile))]
+    return [*job.sources, *(path for depfile in sorted(folder.glob("*.d")) for path in prerequisites(depfile))]
 
 
 def compile_command(job: Job, compiler: Compiler, source: Path, folder: Path) -> list[str | Path]:

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from nttbench.codegen.generate import indexes_tables_by_data
 from nttbench.errors import Refusal
-from nttbench.image.block import PAINT
+from nttbench.image.block import PAINT, timed_call
 from nttbench.image.compile import KernelObject, code_flags, compile_kernel, compile_runtime, files_read
 from nttbench.image.elf import Elf, read_elf, with_bytes
 from nttbench.image.footprint import footprint
@@ -81,9 +81,10 @@ def _link(job: Job, compiler: Compiler, objects: list[KernelObject], layout: Lay
     elf, link_map = read_elf(path), read_map(folder)
     if "__nttbench_driver" not in elf.addresses:
         raise Refusal("link", "a flag stripped the symbols, and the PC markers need them")
-    code, entry = elf.span("code"), elf.addresses[job.op.symbol]
-    if entry not in code:
-        raise missing_symbol(job.op.symbol, compiler, objects, folder)
+    code, entry = elf.span("code"), _entry(job, elf)
+    for symbol in job.op.symbols:
+        if elf.addresses[symbol] not in code:
+            raise missing_symbol(symbol, compiler, objects, folder)
     for prebuilt in linked_prebuilt(objects, link_map.within(code)):
         check_extensions(job, prebuilt)
     if unmapped := [s.span.start for s in link_map.within(code) if s.span.start not in elf.mapped]:
@@ -92,6 +93,10 @@ def _link(job: Job, compiler: Compiler, objects: list[KernelObject], layout: Lay
     text = disassemble(compiler, path)
     listing = parse_listing(text, job.isa.xlen)
     return _Linked(inputs, elf, link_map, text, listing, follow(listing, entry))
+
+
+def _entry(job: Job, elf: Elf) -> int:
+    return elf.addresses[timed_call(job.op)[0]]
 
 
 def _layout(job: Job, plain: Layout, linked: _Linked) -> Layout:
@@ -110,7 +115,7 @@ def _layout(job: Job, plain: Layout, linked: _Linked) -> Layout:
     return replace(
         plain,
         stack_bytes=stack,
-        code_shift=-elf.addresses[job.op.symbol] % _LINE,
+        code_shift=-_entry(job, elf) % _LINE,
         call=call if call.variables or linked.map.has_setup else None,
     )
 
@@ -140,10 +145,11 @@ def _origin(job: Job, compiler: Compiler, objects: list[KernelObject], linked: _
 def _describe(
     job: Job, origin: Origin, elf: Elf, listing: Listing, sizes: Footprint, variables: tuple[Span, ...]
 ) -> Image:
-    at, size = elf.addresses, job.op.contract.array_bytes
+    at, buffers = elf.addresses, job.workload.buffers
+    entry, args = timed_call(job.op)
 
     def arrays(prefix: str) -> dict[str, Span]:
-        return {name: Span(at[prefix + name], at[prefix + name] + size) for name in job.op.arrays}
+        return {each.name: Span(at[prefix + each.name], at[prefix + each.name] + each.size) for each in buffers}
 
     return Image(
         folder=Path(),
@@ -151,7 +157,8 @@ def _describe(
         isa=job.isa,
         origin=origin,
         symbol=job.op.symbol,
-        args=job.op.args,
+        entry=entry,
+        args=args,
         data_indexed_tables=indexes_tables_by_data(job),
         has_setup=len(elf.span("setup_list")) > 0,
         markers=_markers(job, elf, listing),
@@ -168,6 +175,8 @@ def _describe(
         tohost=at["tohost"],
         arrays=arrays("__nttbench_"),
         spares=arrays("__nttbench_spare_") if at["__nttbench_spare_end"] > at["__nttbench_spare"] else {},
+        inputs=tuple(buffer.name for buffer in buffers if buffer.is_input),
+        outputs=tuple(buffer.name for buffer in buffers if buffer.is_output),
     )
 
 
@@ -178,7 +187,7 @@ def _statics(elf: Elf) -> Span:
 
 def _markers(job: Job, elf: Elf, listing: Listing) -> Markers:
     driver = Span(elf.addresses["__nttbench_driver"], elf.addresses["__nttbench_last_look"])
-    entry = elf.addresses[job.op.symbol]
+    entry = _entry(job, elf)
     (call,) = (i for i in listing.values() if i.address in driver and i.mnemonic == "jal" and i.target == entry)
     return Markers(call.address, call.address + call.size, listing[elf.addresses["__nttbench_idle"]].address)
 

@@ -47,8 +47,9 @@ def link(job: Job, compiler: Compiler, objects: list[KernelObject], layout: Layo
         )
     if done.returncode:
         errors = re.sub(r"^.*nttbench-runtime.o: definition of .*\n", "", done.stderr, flags=re.MULTILINE)
-        if re.search(rf"undefined reference to `{re.escape(job.op.symbol)}'", errors):
-            raise missing_symbol(job.op.symbol, compiler, objects, folder)
+        for symbol in job.op.symbols:
+            if f"undefined reference to `{symbol}'" in errors:
+                raise missing_symbol(symbol, compiler, objects, folder)
         for owner in objects:
             errors = errors.replace(owner.file, owner.source.name)
         raise _explain(job, compiler, errors)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nttbench.catalog.kernel_manifest import LINKER_NAME
+from nttbench.catalog.kernels import Prepare
 from nttbench.catalog.sources import ASSEMBLY, CXX, PREBUILT, C
 from nttbench.errors import NttbenchError, Refusal
 from nttbench.image.compile import KernelObject, compile_command, uses_lto
@@ -57,7 +58,7 @@ class Definition:
 
 
 def with_linker_names(job: Job, compiler: Compiler, objects: list[KernelObject], folder: Path) -> Job:
-    """The job with the linker's names for its function, its set-up function and each `&symbol` of its arguments."""
+    """The job with the linker's names for its functions, its set-up function and each `&symbol` of its arguments."""
     finder = _Finder(job, compiler, objects, folder)
 
     def argument(arg: str | int) -> str | int:
@@ -67,6 +68,9 @@ def with_linker_names(job: Job, compiler: Compiler, objects: list[KernelObject],
         return f"&{finder.linker_name(name.strip())}{plus}{offset}"
 
     op = replace(job.op, symbol=finder.linker_name(job.op.symbol, is_code=True), args=tuple(map(argument, job.op.args)))
+    if op.prepare:
+        symbol = finder.linker_name(op.prepare.symbol, is_code=True)
+        op = replace(op, prepare=Prepare(symbol, tuple(map(argument, op.prepare.args))))
     setup = job.kernel.setup and finder.linker_name(job.kernel.setup, is_code=True)
     finder.expose()
     return replace(job, op=op, kernel=replace(job.kernel, setup=setup))

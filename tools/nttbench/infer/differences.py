@@ -1,29 +1,10 @@
-"""Says in words how an output or a contract departs from another."""
+"""Says in words how a contract departs from another."""
 
-from nttbench.ring.contract import Coefficients, Contract
-from nttbench.ring.oracle import expected_output
+from nttbench.ring.contract import Contract
 from nttbench.ring.order import Order, Permutation, entries_of
 from nttbench.wording import first_few
 
 _FEW_PLACES = 4
-
-
-def wrong_places(contract: Contract, values: Coefficients, output: Coefficients) -> list[int]:
-    """The places at which the output for this input is wrong mod q."""
-    pairs = zip(output, expected_output(contract, values), strict=True)
-    return [place for place, (got, want) in enumerate(pairs) if got % contract.ring.q != want]
-
-
-def mismatch(contract: Contract, values: Coefficients, output: Coefficients) -> str | None:
-    """Names the first wrong coefficient and counts all, if any is wrong."""
-    wrong = wrong_places(contract, values, output)
-    if not wrong:
-        return None
-    first, expected = wrong[0], expected_output(contract, values)
-    return (
-        f"coefficient {first} is {output[first]}, expected {expected[first]} (mod {contract.ring.q}); "
-        f"{len(wrong)} of {len(output)} differ"
-    )
 
 
 def differences(declared: Contract, found: Contract) -> list[str]:

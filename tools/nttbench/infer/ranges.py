@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from nttbench.errors import Refusal
-from nttbench.infer.differences import mismatch
 from nttbench.infer.probe import RawCall
 from nttbench.ring.contract import Coefficients, Contract
 from nttbench.ring.formula import Interval
 from nttbench.ring.inputs import TIMED_INPUT, WARM_UP_INPUT, edge_inputs, random_input
+from nttbench.ring.oracle import mismatch
 
 
 @dataclass(frozen=True)

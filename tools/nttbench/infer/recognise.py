@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nttbench.infer.differences import wrong_places
 from nttbench.infer.probe import Probe, RawCall, support
 from nttbench.infer.products import pointwise_input_order, polymul_input_order
 from nttbench.infer.roots import intricacy, with_plainest_root
 from nttbench.infer.transforms import transform_output_order
 from nttbench.ring.contract import Contract, Kind
+from nttbench.ring.oracle import wrong_places
 from nttbench.ring.order import ORDER_NAMES
 
 

@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 
 from nttbench.backends.backend import Backend
 from nttbench.catalog.cores import MAX_CYCLES
-from nttbench.measure.runs import CheckedCall, Input, checked_pair, request_for
+from nttbench.measure.runs import CheckedCall, checked_pair, request_for
 from nttbench.measure.stages import Progress, Stage, Status
 from nttbench.records import Image, Job
 from nttbench.ring.formula import Interval
-from nttbench.ring.inputs import TIMED_INPUT, WARM_UP_INPUT, edge_inputs, random_input
+from nttbench.ring.inputs import TIMED_INPUT, WARM_UP_INPUT
+from nttbench.workloads.workload import Input
 
 _LIMIT_PER_INSTRUCTION = 200  # Where Spike has counted them.
 # What shows a multiplier that ends early, or a branch on the data: the smallest operands, and then the widest.
@@ -38,15 +39,12 @@ class Calls:
 
 def warm_up_and_timed(job: Job) -> tuple[Input, Input]:
     """The two inputs of the run that gives the figure."""
-    scheme, contract = job.kernel.scheme, job.op.contract
-    warm_up, timed = (Input(name, random_input(scheme, contract, name)) for name in (WARM_UP_INPUT, TIMED_INPUT))
-    return warm_up, timed
+    return job.workload.random_input(WARM_UP_INPUT), job.workload.random_input(TIMED_INPUT)
 
 
 def edges_of(job: Job) -> list[Input]:
     """The edge inputs that the job's options, or else its kernel, ask for."""
-    named = edge_inputs(job.kernel.scheme, job.op.contract, job.options.edges or job.kernel.edges)
-    return [Input(name, values) for name, values in named.items()]
+    return job.workload.edge_inputs(job.options.edges or job.kernel.edges)
 
 
 def call_on_every_input(job: Job, image: Image, backend: Backend, status: Status) -> Calls:
@@ -55,8 +53,8 @@ def call_on_every_input(job: Job, image: Image, backend: Backend, status: Status
     Where a first call is like any other, each input runs once, two to a run. Elsewhere each runs as a first call and
     as a later one, and only the later ones are compared.
     """
-    warm_up, timed = warm_up_and_timed(job)
-    chain = list(itertools.pairwise([timed, *edges_of(job), warm_up]))
+    inputs = job.workload.inputs(job.options.edges or job.kernel.edges)
+    timed, warm_up, chain = inputs[0], inputs[-1], list(itertools.pairwise(inputs))
     runs: dict[tuple[str, str], tuple[CheckedCall, ...]] = {}
 
     def run(pairs: Sequence[tuple[Input, Input]]) -> list[tuple[CheckedCall, ...]]:

@@ -1,46 +1,47 @@
-"""Compares an output with the right answer."""
+"""Has the workload check an output, and guesses why a wrong one is wrong."""
+
+import math
+from dataclasses import replace
 
 from nttbench.errors import Refusal
 from nttbench.image.block import PAINT
-from nttbench.infer.differences import mismatch, wrong_places
 from nttbench.infer.hint import contract_hint
 from nttbench.infer.probe import RawCall
 from nttbench.records import Job
-from nttbench.ring.contract import Coefficients
 from nttbench.ring.inputs import TIMED_INPUT
+from nttbench.ring.matrix import MatrixContract
+from nttbench.ring.oracle import expected_output, wrong_places
+from nttbench.workloads.workload import Input, Values
 
 
-def check_output(job: Job, name: str, values: Coefficients, output: Coefficients, call: RawCall | None = None) -> None:
-    """Raises Refusal unless the output is what the contract gives for this input.
+def check_output(job: Job, given: Input, output: Values, call: RawCall | None = None) -> None:
+    """Raises Refusal unless the output is right for this input.
 
     With `call`, a wrong output leads to more calls, which look for another contract that the kernel keeps.
     """
-    contract = job.op.contract
-    if wrong := mismatch(contract, values, output):
-        hint = _hint(job, name, values, output, call)
-        raise Refusal("wrong-result", f"wrong result for input {name}\n  {wrong}\n  {hint}")
-    bound = contract.output
-    if bound and not (min(output) in bound and max(output) in bound):
-        index = next(index for index, value in enumerate(output) if value not in bound)
-        raise Refusal(
-            "out-of-bounds",
-            f"the output for input {name} is right mod q, but breaks its declared bound\n"
-            f"  coefficient {index} is {output[index]}, outside {bound}; reduce it, or widen `output` in kernel.toml",
-        )
+    try:
+        job.workload.check(given, output)
+    except Refusal as refusal:
+        if refusal.cause != "wrong-result":
+            raise
+        raise Refusal(refusal.cause, f"{refusal.message}\n  {_hint(job, given, output, call)}") from None
 
 
-def _hint(job: Job, name: str, values: Coefficients, output: Coefficients, call: RawCall | None) -> str:
+def _hint(job: Job, given: Input, output: Values, call: RawCall | None) -> str:
     """Guesses why the output is wrong. The timed input runs first, so a kernel that fails on another has passed it."""
     contract = job.op.contract
-    first = wrong_places(contract, values, output)[0]
+    first = wrong_places(contract, given.values, output)[0]
     if contract.element.pack([output[first]]) == PAINT * contract.element.size:
         return "that is the 0xa5 fill of unset memory, so the kernel never wrote this coefficient"
-    if name != TIMED_INPUT:
+    if given.name != TIMED_INPUT:
+        keys = "`input` or `matrix_input`" if job.op.shape else "`input`"
         return (
             "a kernel that fails only on some inputs usually overflows or lacks a reduction;\n"
-            f"  if it is meant for a narrower range than {contract.input}, declare `input` in kernel.toml"
+            f"  if it is meant for a narrower range than {contract.input_text}, declare {keys} in kernel.toml"
         )
-    if output == values[: len(output)]:
+    if isinstance(contract, MatrixContract):
+        return _matrix_hint(job, contract, given, output)
+    if output == given.values[: len(output)]:
         return "the array is unchanged; a kernel that writes to a second array needs `args` in kernel.toml"
     if call and (hint := contract_hint(job, call)):
         return hint
@@ -48,4 +49,20 @@ def _hint(job: Job, name: str, values: Coefficients, output: Coefficients, call:
         f"it was called as {job.op.call} on {contract.element} in {contract.input}, "
         "and no order, scale or root explains its output\n"
         "  `nttbench manifest` tries other arguments and types (docs/kernels.md)"
+    )
+
+
+def _matrix_hint(job: Job, contract: MatrixContract, given: Input, output: Values) -> str:
+    """Names the scale that explains the output, if one does."""
+    q, exact = contract.ring.q, expected_output(replace(contract, scale=1), given.values)
+    ratios = (got * pow(want, -1, q) % q for got, want in zip(output, exact, strict=True) if math.gcd(want, q) == 1)
+    scale = next(ratios, 0)
+    if scale and not wrong_places(replace(contract, scale=scale), given.values, output):
+        return (
+            f"the output is right up to a constant factor; if that is meant, set `scale = {scale}`\n"
+            f"  in the table [ops.{job.op.name}] of a kernel.toml (docs/matrix-products.md)"
+        )
+    return (
+        f"it was called as {job.op.call} on a {contract.shape} matrix of {contract.element}, row by row\n"
+        "  for another shape give --shape, and for other arguments or orders a kernel.toml (docs/matrix-products.md)"
     )

@@ -182,10 +182,9 @@ def _stray_write(job: Job, image: Image, address: int, pc: int | None, who: str 
             f"stack overflow{where}: a write below the {len(image.stack):,} bytes of stack\n"
             "  a kernel must lower sp before it writes; if it needs more, raise --stack-limit or `stack_limit`",
         )
-    element = job.op.contract.element
-    size = element.size
     name, array = min(image.arrays.items(), key=lambda item: max(item[1].start - address, address - item[1].end))
-    hint = ""
+    element, hint = job.workload.buffer(name).element, ""
+    size = element.size
     if 0 <= address - image.stack.end < GUARD_BYTES:
         target = "above its own stack frame"
     elif any(address in span for span in image.arrays.values()):
@@ -193,7 +192,8 @@ def _stray_write(job: Job, image: Image, address: int, pc: int | None, who: str 
     elif address >= array.start - GUARD_BYTES and address - array.end < _STACK_REACH:
         side = "past the end" if address >= array.end else "before the start"
         target = f"{side} of the array, to {name}[{(address - array.start) // size}]"
-        hint = f"\n  it holds {len(array) // size} {element}; for another type, set `element` in kernel.toml"
+        keys = "size or type, set `shape`, `cache` or `element`" if job.op.shape else "type, set `element`"
+        hint = f"\n  it holds {len(array) // size} {element}; for another {keys} in kernel.toml"
     elif image.variables and image.statics.start <= address < image.block.start:
         variable = min(image.variables, key=lambda span: max(span.start - address, address + 1 - span.end))
         side = "before the start" if address < variable.start else "past the end"

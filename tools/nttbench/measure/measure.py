@@ -9,11 +9,13 @@ from nttbench.backends.registry import backend_for, edge_checker
 from nttbench.catalog.system import System
 from nttbench.image.build import build_image
 from nttbench.measure.calls import Calls, call_on_every_input, call_on_slow_core
+from nttbench.measure.prepare import count_prepare
 from nttbench.measure.runs import CheckedCall
 from nttbench.measure.stages import Progress, Stage, Status
 from nttbench.records import Image, Job, Site
 from nttbench.results import FirstCall, Measurement, Setup, SourceFile, Spread, without_paths
 from nttbench.ring.contract import Contract
+from nttbench.ring.matrix import MatrixContract
 
 Backends = Callable[[System, Site], Backend]
 
@@ -32,9 +34,11 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
         checked[backend.name] = calls.checked
 
     contract, timed = job.op.contract, calls.timed
+    prepare = count_prepare(job, backend)
     measurement = Measurement(
         kernel=job.kernel.id,
         op=job.op.name,
+        shape=str(job.op.shape) if job.op.shape else None,
         core=job.core.name,
         accel=job.system.accel_name,
         accel_cycles=timed.accel_cycles if job.accel else None,
@@ -44,6 +48,8 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
         cycles=timed.count.cycles if backend.counts_cycles else None,
         cold_cycles=calls.first.count.cycles if job.core.spec.caches and backend.counts_cycles else None,
         instret=timed.count.instret,
+        prepare_cycles=prepare.cycles if prepare and backend.counts_cycles else None,
+        prepare_instret=prepare.instret if prepare else None,
         **asdict(replace(image.footprint, stack_bytes=max(image.footprint.stack_bytes, calls.stack_bytes))),
         first_call=_first_call(job, calls, backend.counts_cycles),
         spread=_spread(calls, backend.counts_cycles),
@@ -96,7 +102,7 @@ def _spread(calls: Calls, counts_cycles: bool) -> Spread | None:
 
 def _terms(contract: Contract) -> dict[str, str | int]:
     """What the output was checked against, since a manifest can declare less than its scheme asks."""
-    return {
+    terms: dict[str, str | int] = {
         "element": str(contract.element),
         "input": str(contract.input),
         "output": str(contract.output or "any"),
@@ -105,6 +111,9 @@ def _terms(contract: Contract) -> dict[str, str | int]:
         "scale": contract.scale,
         "wrap": "cyclic" if contract.cyclic else "negacyclic",
     }
+    if isinstance(contract, MatrixContract):
+        terms |= {"matrix_input": str(contract.matrix_input), "matrix_order": str(contract.matrix_order)}
+    return terms
 
 
 def _setup(image: Image, backend: Backend, vlen: int | None) -> Setup:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from nttbench.backends.backend import Backend
 from nttbench.errors import NttbenchError, Refusal, Refuted
 from nttbench.image.places import Place, Places
-from nttbench.measure.runs import KERNEL_FAULTS, Input
+from nttbench.measure.runs import KERNEL_FAULTS
 from nttbench.measure.single_input import check_input, unchecked_output
 from nttbench.prove.adapter import claim_for
 from nttbench.prove.claim import NotProved, Proved, Witness
@@ -14,6 +14,7 @@ from nttbench.prove.verdicts import ProverFailed, verdict_on
 from nttbench.records import Image, Job
 from nttbench.results import Measurement, without_paths
 from nttbench.toolchain.compiler import find_compiler
+from nttbench.workloads.workload import Input
 
 COUNTEREXAMPLE = "counterexample"  # Its name as an input
 

@@ -16,21 +16,12 @@ from nttbench.measure.faults import check_run
 from nttbench.records import Count, Image, Job, Origin, Request, Run
 from nttbench.ring.contract import Coefficients
 from nttbench.ring.formula import Interval
+from nttbench.workloads.workload import Input
 
 KERNEL_FAULTS = ("wrong-result", "out-of-bounds", "stray-write", "stack-overflow", "trap", "register")
 _RUNS = Cache("runs", Run)
 _PROBE = "probe"
-_LEAST_LIMIT = 100_000_000  # Lets a schoolbook transform of 256 points finish.
-_LIMIT_PER_BUTTERFLY = 40_000  # qTESLA on RV32I at -Os takes 16,000.
 _LIMIT_SHARE_WITH_DMA = 40  # Such a call is short, and large hardware is slow to simulate.
-
-
-@dataclass(frozen=True)
-class Input:
-    """The coefficients of one call, with the name that results and messages give them."""
-
-    name: str
-    values: Coefficients
 
 
 @dataclass(frozen=True)
@@ -52,13 +43,12 @@ class CheckedCall:
 
 def request_for(job: Job, *inputs: Input) -> Request:
     """The request that calls the kernel on each of these inputs, within the job's cycle limit."""
-    spec, contract = job.core.spec, job.op.contract
-    usual = max(_LEAST_LIMIT, _LIMIT_PER_BUTTERFLY * (contract.butterflies or contract.ring.n))
+    spec, workload = job.core.spec, job.workload
+    usual = workload.cycle_limit
     if job.system.has_dma:
         usual //= _LIMIT_SHARE_WITH_DMA
     limit = job.options.max_cycles or spec.max_cycles or usual * max(1, job.core.most_wait_states)
-    operands = tuple(contract.element.pack(given.values) for given in inputs)
-    return Request(operands, min(limit, MAX_CYCLES), vlen=job.options.vlen)
+    return Request(tuple(map(workload.pack, inputs)), min(limit, MAX_CYCLES), vlen=job.options.vlen)
 
 
 def checked_pair(
@@ -86,9 +76,10 @@ def check(
     """The calls of a run that ended cleanly, with every output right and the clocks in agreement."""
     reply = check_run(job, image, [given.name for given in inputs], request, run)
     explainer = raw_call(job, image, backend) if len(inputs) == 1 else None  # A pair that fails is run again, singly.
-    for given, output in zip(inputs, run.outputs, strict=True):
-        check_output(job, given.name, given.values, job.op.contract.element.unpack(output), explainer)
-    spans = [Interval(min(values), max(values)) for values in map(job.op.contract.element.unpack, run.outputs)]
+    outputs = [job.workload.unpack(data) for data in run.outputs]
+    for given, output in zip(inputs, outputs, strict=True):
+        check_output(job, given, output, explainer)
+    spans = [Interval(min(values), max(values)) for values in outputs]
     counts = count_calls(job, run, reply, backend.counts_cycles)
     accel_cycles = (reply.first_accel_cycles, reply.accel_cycles)[-len(inputs) :]
     by_function = run.by_function or tuple({} for _ in inputs)
@@ -118,7 +109,7 @@ def raw_call(job: Job, image: Image, backend: Backend) -> RawCall:
         request = request_for(job, Input(_PROBE, values))
         run = cached_run(image, backend, request)
         check_run(job, image, [_PROBE], request, run)
-        return job.op.contract.element.unpack(run.outputs[-1])
+        return job.workload.unpack(run.outputs[-1])
 
     return call
 

@@ -4,9 +4,10 @@ from nttbench.backends.backend import Backend
 from nttbench.measure.calls import warm_up_and_timed
 from nttbench.measure.check import check_output
 from nttbench.measure.faults import check_run
-from nttbench.measure.runs import Input, cached_run, request_for
+from nttbench.measure.runs import cached_run, request_for
 from nttbench.records import Image, Job
 from nttbench.ring.contract import Coefficients
+from nttbench.workloads.workload import Input
 
 
 def unchecked_output(job: Job, image: Image, backend: Backend, given: Input) -> Coefficients:
@@ -20,12 +21,12 @@ def check_input(job: Job, image: Image, backend: Backend, given: Input, output: 
 
     What an earlier call left in the variables or on the stack may hide a fault.
     """
-    check_output(job, given.name, given.values, output)
-    check_output(job, f"{given.name}, in a first call", given.values, _last_output(job, image, backend, given))
+    check_output(job, given, output)
+    check_output(job, Input(f"{given.name}, in a first call", given.values), _last_output(job, image, backend, given))
 
 
 def _last_output(job: Job, image: Image, backend: Backend, *inputs: Input) -> Coefficients:
     request = request_for(job, *inputs)
     run = cached_run(image, backend, request)
     check_run(job, image, [given.name for given in inputs], request, run)
-    return job.op.contract.element.unpack(run.outputs[-1])
+    return job.workload.unpack(run.outputs[-1])

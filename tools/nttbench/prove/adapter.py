@@ -24,7 +24,7 @@ def claim_for(job: Job, image: Image) -> Claim:
         isa=job.isa,
         base=elf.base,
         memory=bytes(memory),
-        entry=elf.addresses[image.symbol],
+        entry=elf.addresses[image.entry],
         arguments=tuple(_argument(text, image, elf) for text in image.args),
         setup=tuple(int.from_bytes(setup[start : start + word], "little") for start in range(0, len(setup), word)),
         stack=_addresses(image.stack),

@@ -29,8 +29,8 @@ class Claim:
     """That each call of `entry` keeps the contract on a core of this `isa`, once `setup` has run in order.
 
     `memory` starts at `base`, and is as the start-up code leaves it. `arguments` go into a0 and up. `arrays` has
-    `a`, and `b` and `out` if the call gets them; the output is in `out`, or else in `a`. The variables in `unset`
-    have no first value.
+    `a`, and `b`, `out` and `cache` if the call gets them; the output is in `out`, or else in `a`. The variables in
+    `unset` have no first value.
     """
 
     contract: Contract
@@ -55,6 +55,11 @@ class Claim:
     def has_pairs(self) -> bool:
         """Whether a coefficient takes two registers."""
         return self.contract.element.bits > self.xlen
+
+    @property
+    def input_ranges(self) -> list[Interval]:
+        """The range of each coefficient of the input."""
+        return [valid for valid in self.contract.input_ranges for _ in range(self.contract.ring.n)]
 
     @property
     def output(self) -> range:

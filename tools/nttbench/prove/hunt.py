@@ -43,6 +43,7 @@ class _Hunt:
         self._claim, self._contract, self._legacy, self._clock = claim, claim.contract, legacy, clock
         self._rng = random.Random(0)
         self._tried: set[Coefficients] = set()
+        self._ranges = claim.input_ranges
         self._typical = self._random_input()
 
     def search(self, clues: Sequence[Clues]) -> Witness | None:
@@ -65,9 +66,9 @@ class _Hunt:
             yield point, lead[-1].pc
 
     def _extremes(self, pc: int | None) -> Iterator[tuple[Coefficients, int | None]]:
-        ends = self._contract.input.low, self._contract.input.high
-        for choices in (ends[:1], ends[1:], ends, ends):
-            yield tuple(self._rng.choice(choices) for _ in self._typical), pc
+        ends = [(valid.low, valid.high) for valid in self._ranges]
+        for sides in ((0,), (1,), (0, 1), (0, 1)):
+            yield tuple(pair[self._rng.choice(sides)] for pair in ends), pc
 
     def _upstream(self, clues: Sequence[Clues]) -> Iterator[tuple[Coefficients, int | None]]:
         """A value that leaves its range may stay right mod q for a few steps, so those before a suspect are tried."""
@@ -116,8 +117,7 @@ class _Hunt:
         return Steering(self._contract, goal, reach, self._rng, self._clock)
 
     def _random_input(self) -> Coefficients:
-        valid, count = self._contract.input, self._contract.operands * self._contract.ring.n
-        return tuple(self._rng.randint(valid.low, valid.high) for _ in range(count))
+        return tuple(self._rng.randint(valid.low, valid.high) for valid in self._ranges)
 
     def _failure(self, point: Coefficients, pc: int | None) -> Witness | None:
         """Runs the kernel on an input. A wrong output is blamed on `pc`, or else on the instruction that stored it."""

@@ -18,6 +18,7 @@ from nttbench.ring.oracle import expected_output
 
 LARGEST_N = 4096  # The residues of a transform are a matrix of n^2 entries.
 LARGEST_POLYMUL_N = 2048
+_LARGEST_MATVEC = 1 << 26  # The outputs times the inputs. It takes in 8x8 for n = 256, and 2x2 for n = 2048.
 _LARGEST_SCHOOLBOOK_N = 256
 _MOST_CALLS = 3
 _SECOND_TRY_SHARE = 0.8  # Of the time that is left. The rest is for the hunt.
@@ -77,6 +78,8 @@ def _beyond_reach(contract: Contract) -> str | None:
     largest = LARGEST_POLYMUL_N if contract.kind == "polymul" else LARGEST_N
     if contract.ring.n > largest:
         return f"the prover handles {contract.kind} up to n = {largest}"
+    if contract.kind == "matvec" and contract.operands * contract.results * contract.ring.n**2 > _LARGEST_MATVEC:
+        return "the prover does not handle a matvec of this size"
     return None
 
 
@@ -112,10 +115,11 @@ def _every_call(claim: Claim, legacy: Legacy, clock: CpuClock, eager: bool) -> P
 def _one_call(claim: Claim, call: Call, clock: CpuClock, clues: Clues) -> Proved:
     """Raises Stuck if there is no proof, and leaves in `clues` where to hunt."""
     contract = claim.contract
-    count, q = contract.operands * contract.ring.n, contract.ring.q
+    inputs = [InputAtom(k, valid.low, valid.high).form() for k, valid in enumerate(claim.input_ranges)]
+    q = contract.ring.q
     clues.conditions, clues.goals = call.paths.conditions, call.machine.goals
     try:
-        outputs = call.outputs([InputAtom(k, contract.input.low, contract.input.high).form() for k in range(count)])
+        outputs = call.outputs(inputs)
     except Imprecise as stuck:
         clues.suspects = suspects(call.naming.unclean or [goal.form for goal in clues.goals], q)
         raise (_blame(clues.suspects[0]) if call.naming.unclean and clues.suspects else stuck) from None
@@ -126,7 +130,7 @@ def _one_call(claim: Claim, call: Call, clock: CpuClock, clues: Clues) -> Proved
     if clues.suspects:
         raise _blame(clues.suspects[0])
     _check_bound(contract, outputs, clues)
-    _check_residues(contract, outputs, clock)
+    _check_residues(claim, outputs, clock)
     return Proved(Interval(min(form.low for form in forms), max(form.high for form in forms)), call.machine.oblivious)
 
 
@@ -148,9 +152,10 @@ def _check_bound(contract: Contract, outputs: Sequence[Output], clues: Clues) ->
         raise Imprecise(f"coefficient {index} is known only to lie in [{form.low}, {form.high}], not in {bound}", pc)
 
 
-def _check_residues(contract: Contract, outputs: Sequence[Output], clock: CpuClock) -> None:
-    if contract.input.low == contract.input.high:  # There is one input, so every value is a constant.
-        expected = expected_output(contract, (contract.input.low,) * (contract.operands * contract.ring.n))
+def _check_residues(claim: Claim, outputs: Sequence[Output], clock: CpuClock) -> None:
+    contract = claim.contract
+    if all(valid.low == valid.high for valid in contract.input_ranges):  # With one input, every value is a constant.
+        expected = expected_output(contract, tuple(valid.low for valid in claim.input_ranges))
         pairs = zip(outputs, expected, strict=True)
         if all(form.low == form.high and form.low % contract.ring.q == value for (form, _), value in pairs):
             return

@@ -130,10 +130,11 @@ class Steering:
         }
 
     def _moved(self, point: Coefficients, lever: Atom, direction: dict[int, int], now: int, wish: int) -> Coefficients:
-        q, valid, moved = self._q, self._contract.input, list(point)
+        q, moved = self._q, list(point)
         for index, slope in direction.items():
             if change := slope * (wish - now) % q:
                 value = point[index] + change
+                valid = self._contract.range_at(index)
                 moved[index] = value if value in valid else max(value - q, valid.low)
         if isinstance(lever, InputAtom):
             moved[lever.index] = wish

@@ -10,12 +10,12 @@ from nttbench.ring.formula import Interval
 from nttbench.ring.order import Order, OrderName
 from nttbench.ring.ring import Ring
 
-Kind = Literal["ntt", "intt", "pointwise", "polymul"]
+Kind = Literal["ntt", "intt", "pointwise", "polymul", "dot", "matvec"]
 ElementName = Literal["int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"]
 Coefficients = tuple[int, ...]
 LIMB_BITS = 48
-TAKES_SLOTS = ("intt", "pointwise")
-GIVES_SLOTS = ("ntt", "pointwise")
+TAKES_SLOTS = ("intt", "pointwise", "dot")
+GIVES_SLOTS = ("ntt", "pointwise", "dot")
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,27 @@ class Contract:
 
     @property
     def operands(self) -> int:
+        """The polynomials in the input."""
         return 1 if self.kind in ("ntt", "intt") else 2
+
+    @property
+    def results(self) -> int:
+        """The polynomials in the output."""
+        return 1
+
+    @property
+    def input_ranges(self) -> tuple[Interval, ...]:
+        """The range of each polynomial of the input."""
+        return (self.input,) * self.operands
+
+    def range_at(self, index: int) -> Interval:
+        """The range of the coefficient at this place of the input."""
+        return self.input_ranges[index // self.ring.n]
+
+    @property
+    def input_text(self) -> str:
+        """The input's range for people."""
+        return str(self.input)
 
     @property
     def input_group(self) -> int:
@@ -134,10 +154,15 @@ class Contract:
 
     @property
     def array_bytes(self) -> int:
-        """The size of one operand, and of the output."""
+        """The size of one polynomial."""
         return self.ring.n * self.element.size
 
     @property
     def butterflies(self) -> int:
         """The butterflies of all the transforms in one call."""
         return self.ring.butterflies * {"pointwise": 0, "polymul": 3}.get(self.kind, 1)
+
+    @property
+    def steps(self) -> int:
+        """A rough measure of one call's work, in butterflies or products of coefficients."""
+        return self.butterflies or self.ring.n

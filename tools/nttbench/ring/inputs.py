@@ -20,13 +20,13 @@ _SPARSENESS = 4  # One coefficient in so many is not zero.
 def random_input(scheme: str, contract: Contract, name: str = TIMED_INPUT) -> Coefficients:
     """An input that is uniform in [0, q). A value outside the contract's range gives way to a congruent one."""
     q = contract.ring.q
-    return all_into_range([word % q for word in _words(scheme, contract, name)], contract)
+    return all_into_range([word % q for word in random_words(scheme, contract, name)], contract)
 
 
 def wide_input(scheme: str, contract: Contract, name: str) -> Coefficients:
     """An input that is uniform over the whole range of the contract."""
     low, high = contract.input.low, contract.input.high
-    return tuple(low + word % (high - low + 1) for word in _words(scheme, contract, name))
+    return tuple(low + word % (high - low + 1) for word in random_words(scheme, contract, name))
 
 
 def edge_inputs(scheme: str, contract: Contract, edges: Edges) -> dict[str, Coefficients]:
@@ -39,7 +39,7 @@ def edge_inputs(scheme: str, contract: Contract, edges: Edges) -> dict[str, Coef
     if edges == "all":
         cases += _extremes(scheme, contract)
         cases += _mostly_zero(scheme, contract)
-        cases += {"ntt": _ladders, "intt": _plateaus}.get(contract.kind, _opposites)(contract)
+        cases += {"ntt": ladders, "intt": _plateaus}.get(contract.kind, _opposites)(contract)
     names: dict[Coefficients, str] = {}
     for name, values in cases:
         names.setdefault(values, name)
@@ -82,7 +82,7 @@ def _mostly_zero(scheme: str, contract: Contract) -> Cases:
 
 def _sparse(scheme: str, contract: Contract, name: str) -> list[int]:
     """Values that are mostly zero, and otherwise random. Whatever the draw, the first is zero and the second is not."""
-    words, q = _words(scheme, contract, name), contract.ring.q
+    words, q = random_words(scheme, contract, name), contract.ring.q
 
     def not_zero(word: int) -> int:
         return 1 + word // _SPARSENESS % (q - 1)
@@ -98,10 +98,10 @@ def _extremes(scheme: str, contract: Contract) -> Cases:
         yield f"stripes-{1 << layer}-low-first", stripes[::-1]
     bounds = contract.input.low, contract.input.high
     for name in ("random-extremes-1", "random-extremes-2", "random-extremes-3"):
-        yield name, tuple(bounds[word & 1] for word in _words(scheme, contract, name))
+        yield name, tuple(bounds[word & 1] for word in random_words(scheme, contract, name))
 
 
-def _ladders(contract: Contract) -> Cases:
+def ladders(contract: Contract) -> Cases:
     """Inputs that make output 0 of a forward transform as large as lazy reduction lets it be.
 
     That output is a[0] plus one reduced product a layer, and here all those products are the same extreme residue.
@@ -144,7 +144,7 @@ def _stripes(contract: Contract, width: int) -> Coefficients:
     return pair * (contract.operands * contract.ring.n // (2 * width))
 
 
-def _words(scheme: str, contract: Contract, name: str) -> Coefficients:
+def random_words(scheme: str, contract: Contract, name: str) -> Coefficients:
     """A pseudo-random word for each coefficient: of 64 bits, or as large as its limbs together."""
     size = max(8, contract.element.size)
     stream = hashlib.shake_128(f"{scheme}/{contract.kind}/{name}".encode())

@@ -54,6 +54,7 @@ def attempt(job: Job, status: Status = lambda _: None, backends: Backends = back
         return Failure(
             kernel=job.kernel.id,
             op=job.op.name,
+            shape=str(job.op.shape) if job.op.shape else None,
             core=job.core.name,
             accel=job.system.accel_name,
             cause=cause,

@@ -11,7 +11,7 @@ _CYCLES_PER_BUTTERFLY = 1000  # Over all of a job's inputs.
 def weight(job: Job) -> float:
     """Guesses a job's seconds, to an order of magnitude. A product in software takes a step for each bit of q."""
     contract = job.op.contract
-    cycles = _CYCLES_PER_BUTTERFLY * (contract.butterflies or contract.ring.n)
+    cycles = _CYCLES_PER_BUTTERFLY * contract.steps
     if not job.isa.has("m") and not job.accel:
         cycles *= contract.ring.q.bit_length()
     return _SECONDS_TO_BUILD + cycles / job.core.spec.cycles_per_second

@@ -44,7 +44,7 @@ def _count(selection: Selection, job: Job) -> int:
 
 
 def _changes(selection: Selection, job: Job) -> Iterator[dict[str, Any]]:
-    op = {"op": [job.op.name]}
+    op = {"op": [job.op.name], "shape": [str(job.op.shape)] if job.op.shape else ()}
     yield {**_WITHOUT_SOURCES, **op, "kernel": [job.kernel.id]}
     yield {**op, "symbol": [job.op.symbol]}
     yield op

@@ -22,6 +22,7 @@ from nttbench.sorting import by_op
 from nttbench.sweep.select_accels import attach
 from nttbench.sweep.select_cores import select_cores
 from nttbench.sweep.select_kernels import Candidate, ChosenKernels, select_kernels
+from nttbench.sweep.select_shapes import at_each_shape, check_shape_is_used, why_not_this_shape
 from nttbench.sweep.select_vectors import at_each_vlen, check_vlen_is_used, why_no_vectors
 from nttbench.sweep.selection import DEFAULT_OPS, Selection
 from nttbench.wording import first_few
@@ -74,7 +75,7 @@ def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
     skipped = [*kernels.skipped, *_accels_without(ops, kernels)]
     left_out: dict[str, dict[str, None]] = {}
     for (core, site), option, candidate in itertools.product(cores, options, kernels.candidates):
-        for job_or_reason in _jobs_of(candidate, ops, core, site, option, selection.vlen):
+        for job_or_reason in _jobs_of(candidate, ops, core, site, option, selection, kernels.own):
             if isinstance(job_or_reason, Job):
                 jobs.append(job_or_reason)
                 has_own_job = has_own_job or candidate.kernel in kernels.own
@@ -87,6 +88,7 @@ def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
     if not jobs or lacks_own or lacks_accel:
         raise UsageError("\n  ".join(["nothing to measure", *skipped[-_MOST_REASONS:]]))
     check_vlen_is_used(selection.vlen, jobs)
+    check_shape_is_used(selection.shape, jobs)
     return SweepPlan(jobs, list(dict.fromkeys(skipped)), kernels.own)
 
 
@@ -154,7 +156,13 @@ def _accels_without(ops: list[str], kernels: ChosenKernels) -> list[str]:
 
 
 def _jobs_of(
-    candidate: Candidate, ops: list[str], core: Core, site: Site, options: Options, vlens: Sequence[int]
+    candidate: Candidate,
+    ops: list[str],
+    core: Core,
+    site: Site,
+    options: Options,
+    selection: Selection,
+    own: list[Kernel],
 ) -> Iterator[Job | _Skip]:
     """Yields a job for each of these ops that the kernel has, or else the reason why it cannot run on this core."""
     kernel, system = candidate.kernel, System(core)
@@ -164,9 +172,9 @@ def _jobs_of(
         except Unsuited as unsuited:
             yield _Skip(str(unsuited))
             return
-    for name in ops:
-        if name in kernel.ops:
-            for job in at_each_vlen(Job(kernel, kernel.ops[name], core, options, system.accel, site), vlens):
+    for name in (name for name in ops if name in kernel.ops):
+        for op in at_each_shape(kernel, kernel.ops[name], selection.shape, own):
+            for job in at_each_vlen(Job(kernel, op, core, options, system.accel, site), selection.vlen):
                 reason = _why_not_run(job)
                 yield _Skip(reason, str(job)) if reason else job
 
@@ -184,4 +192,4 @@ def _why_not_run(job: Job) -> str | None:
         return f"--march {job.options.march} does not suit a {job.isa} core"
     if needed and (needed.xlen != job.isa.xlen or not all(map(job.isa.has, needed.extensions))):
         return f"the kernel needs {needed}, and the core is {job.isa}"
-    return why_no_vectors(job) or why_not_generated(job)
+    return why_no_vectors(job) or why_not_this_shape(job) or why_not_generated(job)

@@ -140,7 +140,7 @@ def _by_setting(records: Iterable[Record]) -> dict[Hashable, list[Record]]:
 
 
 def _job(record: Measurement | Failure) -> Hashable:
-    return (record.kernel, record.op, record.core, record.accel)
+    return (record.kernel, record.op_label, record.core, record.accel)
 
 
 def _setting(record: Measurement | Synthesis) -> Hashable:
@@ -156,4 +156,4 @@ def _name(record: Measurement | Synthesis) -> str:
     if isinstance(record, Synthesis):
         return f"the area of {record.design}"
     accel = f" with {record.accel}" if record.accel else ""
-    return f"{record.kernel} {record.op} on {record.core}{accel}"
+    return f"{record.kernel} {record.op_label} on {record.core}{accel}"

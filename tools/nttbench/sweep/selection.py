@@ -32,7 +32,8 @@ class Selection:
 
     core: Annotated[Texts, Flag("NAME", "A core of `nttbench list`, or the folder of your own.")] = ()
     kernel: Annotated[Texts, Flag("GLOB", "Kernels, such as ml-kem/ref, 'falcon-*' or your own.")] = ()
-    op: Annotated[Texts, Flag("NAME", "ntt and intt by default; pointwise, polymul or another.")] = ()
+    op: Annotated[Texts, Flag("NAME", "ntt and intt by default; pointwise, polymul, dot, matvec or another.")] = ()
+    shape: Annotated[Texts, Flag("ROWSxCOLUMNS", "The matrix of dot and matvec; the scheme's by default.")] = ()
     accel: Annotated[Texts, Flag("NAME[:K=V,...]", "Hardware for SCHEME/accel and for --source.")] = ()
     scheme: Annotated[Texts, Flag("ID", "The scheme of --source; alone, all its kernels.")] = ()
     ring: Annotated[Texts, Flag("N,Q[,PSI]", "Any NTT-friendly ring, in place of a scheme.")] = ()

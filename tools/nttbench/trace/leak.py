@@ -17,16 +17,17 @@ from nttbench.image.build import build_image
 from nttbench.image.places import DRIVER, Places
 from nttbench.measure.calls import edges_of
 from nttbench.measure.proof import Unproved, prove_image
-from nttbench.measure.runs import Input, request_for
+from nttbench.measure.runs import request_for
 from nttbench.measure.stages import Progress, Stage, Status
 from nttbench.prove.claim import Proved
 from nttbench.records import Job
-from nttbench.ring.inputs import TIMED_INPUT, random_input
+from nttbench.ring.inputs import TIMED_INPUT
 from nttbench.toolchain.compiler import find_compiler
 from nttbench.toolchain.parallel import in_parallel
 from nttbench.trace.findings import Leak, LeakCheck, LeakKind
 from nttbench.trace.observe import checked_observation
 from nttbench.wording import plural
+from nttbench.workloads.workload import Input
 
 CHUNK = 16384
 # The columns of a chunk's digests, and of an excerpt's steps.
@@ -133,8 +134,10 @@ class _Runs:
                 yield _Departure(index, column, ours[step][_PC], ours[step][column], theirs[step][column])
 
     def _input(self, name: str) -> Input:
-        job = self._job
-        return self.edges.get(name) or Input(name, random_input(job.kernel.scheme, job.op.contract, name))
+        """The input of this name, with the baseline's public data."""
+        workload = self._job.workload
+        given = self.edges.get(name) or workload.random_input(name)
+        return workload.with_public_of(given, workload.random_input(TIMED_INPUT))
 
     def _checked_chunks(self, name: str) -> Rows:
         given, watch = self._input(name), Watch(chunk=CHUNK)
@@ -164,7 +167,7 @@ class _Runs:
     def _data_name(self, address: int) -> str:
         for name, array in self._image.arrays.items():
             if address in array:
-                return f"{name}[{(address - array.start) // self._job.op.contract.element.size}]"
+                return f"{name}[{(address - array.start) // self._job.workload.buffer(name).element.size}]"
         if address in self._image.stack:
             return f"{address:#010x} (the stack)"
         return self._image.locate(address)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from nttbench.backends.verilator import Observation, Verilator, Watch
-from nttbench.measure.runs import Input, check
+from nttbench.measure.runs import check
 from nttbench.records import Image, Job, Request
+from nttbench.workloads.workload import Input
 
 
 def checked_observation(

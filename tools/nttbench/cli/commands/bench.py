@@ -81,7 +81,7 @@ def _show(selection: Selection, sweep: Sweep) -> None:
         show(measurement_tables(measurements), sweep.out)
     alike: dict[str, list[str]] = {}
     for job, failure in sweep.failures():
-        name = with_setting(f"{failure.kernel} {failure.op} on {failure.core}", failure.setting)
+        name = with_setting(f"{failure.kernel} {failure.op_label} on {failure.core}", failure.setting)
         lines = [failure.message]
         if failure.counterexample:
             lines.append(replay_advice(selection, job, failure.counterexample))

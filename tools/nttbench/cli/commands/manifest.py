@@ -18,6 +18,7 @@ from nttbench.errors import Refusal, UsageError
 from nttbench.records import Job
 from nttbench.ring import formula
 from nttbench.ring.contract import Element
+from nttbench.ring.matrix import MATRIX_KINDS
 from nttbench.sweep.batch import require_tools
 from nttbench.sweep.plan import plan, proof_limit
 from nttbench.sweep.selection import DEFAULT_OPS, Selection
@@ -66,6 +67,10 @@ def _jobs(selection: Selection, folder_name: str) -> list[Job]:
     if not selection.source or any(path.is_dir() or path.suffix == ".toml" for path in selection.source):
         raise UsageError("give the source files with --source, and each function with --symbol (docs/kernels.md)")
     ops = [op.lower() for op in selection.op or DEFAULT_OPS]
+    if not set(ops).isdisjoint(MATRIX_KINDS):
+        raise UsageError(
+            "this command does not work out `dot` or `matvec`; write their keys as in docs/matrix-products.md"
+        )
     if len(set(ops)) < len(ops):
         raise UsageError("a manifest has one function for each op; give each --op once")
     planned = plan(selection, beside_builtins=False)

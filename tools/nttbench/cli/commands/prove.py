@@ -62,7 +62,7 @@ def command(
 def _verdict(selection: Selection, job: Job, outcome: ProofOutcome) -> str:
     match outcome:
         case Proved(output):
-            return f"proved for every input in {job.op.contract.input}; the output lies in {output}"
+            return f"proved for every input in {job.op.contract.input_text}; the output lies in {output}"
         case Unproved():
             return f"not proved\n  {outcome}"
         case Refuted():

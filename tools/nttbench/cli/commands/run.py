@@ -12,11 +12,11 @@ from nttbench.cli.single import working_on
 from nttbench.errors import UsageError
 from nttbench.files import read_text
 from nttbench.image.build import build_image
-from nttbench.measure.runs import Input
 from nttbench.measure.single_input import check_input, unchecked_output
 from nttbench.sweep.batch import require_tools
 from nttbench.sweep.plan import plan_one
 from nttbench.sweep.selection import Selection
+from nttbench.workloads.workload import Input
 
 
 @selecting
@@ -36,7 +36,8 @@ def command(
 ) -> None:
     """Run one kernel on your input, and print its raw output, one integer a line.
 
-    A product takes its two operands one after the other. An output that is wrong is printed too, with exit status 1.
+    A product takes its two operands one after the other, and a matrix comes row by row.
+    An output that is wrong is printed too, with exit status 1.
     """
     if input_bits and input_format == "text":
         raise UsageError("--input-bits goes with --input-format hex")

@@ -104,7 +104,7 @@ def choices(data: ReportData) -> Subject:
 
 
 def _failed(failure: Failure) -> Subject:
-    return about(failure.kernel.partition("/")[0], failure.op, failure.core)
+    return about(failure.kernel.partition("/")[0], failure.op_label, failure.core)
 
 
 def _cycles(data: ReportData) -> PageSection:

@@ -6,7 +6,8 @@ from nttbench.report.study.entries import REFERENCE, Entry, grouped
 from nttbench.report.study.outputs import has_no_bound
 from nttbench.results import Measurement, read_range
 
-_FORM = ("element", "input_order", "output_order", "scale")
+_FORM = ("element", "input_order", "matrix_order", "output_order", "scale")
+_INPUTS = ("input", "matrix_input")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LEAST_MODULUS_FOR_POWERS = 1000  # Below it, a scale is short, and may be such a power by chance.
 
@@ -42,17 +43,20 @@ def weaker_contract(ours: Measurement, theirs: Measurement) -> list[str]:
     if ours.ring == theirs.ring and ours.contract == theirs.contract:
         return []
     terms = _differing(ours, theirs, ["layers"]) + another_form(ours, theirs)
-    bounds, needed = (read_range(m.contract.get("input")) for m in (ours, theirs))
-    if bounds and (not needed or not _covers(bounds, needed)):
-        terms += _differing(ours, theirs, ["input"])
+    for name in _INPUTS:
+        bounds, needed = (read_range(m.contract.get(name)) for m in (ours, theirs))
+        if bounds and (not needed or not _covers(bounds, needed)):
+            terms += _differing(ours, theirs, [name])
     return terms
 
 
 def narrow_input(m: Measurement) -> str:
-    """The input range, if it leaves out some of [0, q)."""
-    taken = str(m.contract.get("input"))
-    bounds = read_range(taken)
-    return taken if bounds and not _covers(bounds, (0, m.ring.get("q", 0) - 1)) else ""
+    """An input's range, if it leaves out some of [0, q)."""
+    for name in _INPUTS:
+        bounds = read_range(m.contract.get(name))
+        if bounds and not _covers(bounds, (0, m.ring.get("q", 0) - 1)):
+            return str(m.contract[name])
+    return ""
 
 
 def contract_remarks(m: Measurement, baseline: Measurement | None) -> list[str]:

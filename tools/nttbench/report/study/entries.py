@@ -79,7 +79,10 @@ class BuildSetting(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A job and its build. `origin` names the file, where equal set-ups gave different figures."""
+    """A job and its build. `op` has any shape in it.
+
+    `origin` names the file, where equal set-ups gave different figures.
+    """
 
     kernel: str
     op: str
@@ -192,7 +195,7 @@ def entry_of(m: Measurement, *files: str) -> Entry:
     implied = {*_ALWAYS_GIVEN, f"-march={setup.isa}", *levels}
     flags = tuple(flag for flag in setup.flags if flag not in implied and not flag.startswith(_FOLLOWS_THE_CORE))
     build = BuildSetting(setup.compiler or "", levels[-1] if levels else "", flags, m.input or "", prebuilt_text(setup))
-    return Entry(Row(m.kernel, m.op, m.accel or "", build), host, m, files)
+    return Entry(Row(m.kernel, m.op_label, m.accel or "", build), host, m, files)
 
 
 def select(study: Study, kernels: Sequence[str] = (), ops: Sequence[str] = (), cores: Sequence[str] = ()) -> Study:
@@ -201,14 +204,14 @@ def select(study: Study, kernels: Sequence[str] = (), ops: Sequence[str] = (), c
         return study
     records: list[Measurement | Failure] = [*(entry.measurement for entry in study.entries), *study.failures]
     kernel_ids = _matching("kernel", kernels, {r.kernel: (r.kernel, r.kernel.partition("/")[0]) for r in records})
-    op_names = _matching("op", ops, {r.op: (r.op,) for r in records})
+    op_names = _matching("op", ops, {r.op_label: (r.op_label, r.op) for r in records})
     hosts: dict[str, tuple[str, ...]] = {m.name: (m.name, m.core, m.config) for m in study.hosts}
     others: list[Failure | Synthesis] = [*study.failures, *study.syntheses]
     names = _matching("core", cores, {r.core: (r.core,) for r in others} | hosts)
     core_names = names | {host.core for host in study.hosts if host.name in names}
     chosen = Study(
         [e for e in study.entries if e.row.kernel in kernel_ids and e.row.op in op_names and e.host.name in names],
-        [f for f in study.failures if f.kernel in kernel_ids and f.op in op_names and f.core in core_names],
+        [f for f in study.failures if f.kernel in kernel_ids and f.op_label in op_names and f.core in core_names],
         [synthesis for synthesis in study.syntheses if synthesis.core in core_names],
     )
     if study.entries and not chosen.entries:
@@ -309,4 +312,4 @@ def _by_host(host: Host) -> tuple[object, ...]:
 
 
 def _by_failure(failure: Failure) -> tuple[object, ...]:
-    return (by_kernel(failure.kernel), by_op(failure.op), by_name(failure.core), by_name(str(failure)))
+    return (by_kernel(failure.kernel), by_op(failure.op_label), by_name(failure.core), by_name(str(failure)))

@@ -110,7 +110,7 @@ def _broken(old: Sequence[Failure], new: Sequence[Failure], pairs: list[Pair], v
     failed_before = {failure.job for failure in old}
     broken = []
     for failure in new:
-        key = (failure.kernel, failure.op, failure.accel or "", failure.core)
+        key = (failure.kernel, failure.op_label, failure.accel or "", failure.core)
         lost = gone.get(key, [])
         if failure.job not in failed_before:
             lost = lost + moved.get(key, [])

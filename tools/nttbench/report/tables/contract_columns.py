@@ -32,7 +32,7 @@ def contract_columns(rows: Sequence[Sequence[Entry]], pairs: Pairs = (), style: 
     shown = {(entry.measurement.kernel, entry.row.op) for entry in entries}
 
     def said_of(m: Measurement) -> list[str]:
-        hidden = [rival for rival in rivals[id(m)] if (rival.kernel, rival.op) not in shown]
+        hidden = [rival for rival in rivals[id(m)] if (rival.kernel, rival.op_label) not in shown]
         return caveats(m, rivals[id(m)]) + _wider_than(m, hidden)
 
     cells, sentences = {}, []

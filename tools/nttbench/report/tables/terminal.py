@@ -73,7 +73,7 @@ def _describe(setup: Setup) -> str:
 
 def _table(title: str, entries: list[Entry], last_columns: dict[str, list[Cell]]) -> Table:
     measurements = [entry.measurement.model_copy(update={"kernel": entry.row.kernel}) for entry in entries]
-    names = {"kernel": [_kernel(m) for m in measurements], "op": [Cell(m.op) for m in measurements]}
+    names = {"kernel": [_kernel(m) for m in measurements], "op": [Cell(m.op_label) for m in measurements]}
     if any(m.accel for m in measurements):
         names["accelerator"] = [Cell(m.accel or "") for m in measurements]
     figures = _counts(measurements) | _sizes(measurements)
@@ -101,9 +101,13 @@ def _counts(rows: list[Measurement]) -> dict[str, list[Cell]]:
         columns["cycles"] = [number(m.cycles, _count_marks(m)) for m in rows]
     if any(m.accel_cycles is not None for m in rows):
         columns["in accelerator"] = [number(m.accel_cycles) for m in rows]
+    if any(m.prepare_cycles for m in rows):
+        columns["in prepare"] = [number(m.prepare_cycles) for m in rows]
     if any(m.cold_cycles for m in rows):
         columns["cold"] = [number(m.cold_cycles) for m in rows]
     columns["instructions"] = [number(m.instret, "" if timed else _count_marks(m)) for m in rows]
+    if not timed and any(m.prepare_instret for m in rows):
+        columns["in prepare"] = [number(m.prepare_instret) for m in rows]
     if any(m.spread for m in rows):
         columns["least"] = [number(m.spread.min if m.spread else None) for m in rows]
         columns["most"] = [number(m.spread.max if m.spread else None) for m in rows]
@@ -155,6 +159,8 @@ def _mark_notes(entries: Sequence[Entry]) -> list[str]:
         notes.append(f"{marks.SPREAD} The count depends on the data{cause}. Least and most are over the timed inputs.")
     if any(not m.stack_exact for m in rows):
         notes.append(marks.NOTES[marks.AT_LEAST])
+    if any(m.prepare_instret for m in rows):
+        notes.append('The figure includes the step that prepares the cache, and "in prepare" is that step alone.')
     if any(m.ran_vectors is False for m in rows):
         notes.append(marks.NOTES[marks.NO_VECTORS])
     if any(m.data_indexed_tables for m in rows):
@@ -180,7 +186,7 @@ def _first_call_notes(rows: list[Measurement]) -> list[str]:
     for m in rows:
         if m.first_call:
             cycles = "" if m.first_call.cycles is None else f"{m.first_call.cycles:,} cycles, "
-            lines.append(f"  {m.kernel} {m.op}: {cycles}{m.first_call.instret:,} instructions")
+            lines.append(f"  {m.kernel} {m.op_label}: {cycles}{m.first_call.instret:,} instructions")
     return [f"{marks.NOTES[marks.FIRST_CALL]} It takes:", *lines] if lines else []
 
 
