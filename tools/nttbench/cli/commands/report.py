@@ -15,7 +15,7 @@ def command(
     files: Annotated[list[Path], Argument(metavar="FILE.json...", help="From `nttbench bench` and `synth`.")],
     out: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="The page (.html), its tables (.md) or its first plot (.svg); may repeat."),
+        Option(metavar="FILE", help="The page (.html), its tables (.md) or its speed-ups (.svg); may repeat."),
     ] = None,
     headline: Annotated[str | None, Option(metavar="CORE", help="The core to show first.")] = None,
     fpga: Annotated[str | None, Option(metavar="FAMILY", help="For time and area: ecp5, ice40 or xc7.")] = None,

@@ -140,7 +140,7 @@ class Charts:
             points = [*named, *(point._replace(label="") for link in links for point in link if point not in has_name)]
             estimated = ", estimated" if any(map(fpga.is_estimate, rivals)) else ""
             axes = (f"LUT equivalents on {fpga.family}{estimated}", MICROSECONDS)
-            drawn.append(svg.scatter(scheme, points, axes, links, svg.pareto_front(points)))
+            drawn.append(svg.scatter(scheme, points, axes, links, [svg.pareto_front(points)]))
         panels = self._panels(f"{op}: each thin line joins the kernels on one core", drawn, entries, marked=False)
         return replace(panels, legend=panels.legend | {"Pareto front": "front"})
 

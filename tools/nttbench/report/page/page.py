@@ -1,4 +1,4 @@
-"""The report as one HTML page, its tables as Markdown, and its first plot as SVG."""
+"""The report as one HTML page, its tables as Markdown, and its plot of speed-ups as SVG."""
 
 import html
 import textwrap

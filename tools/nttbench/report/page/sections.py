@@ -8,6 +8,7 @@ from typing import TypeAlias
 from nttbench.errors import UsageError
 from nttbench.report.page.charts import Charts, Panels
 from nttbench.report.page.hardware import area_against_latency, gains
+from nttbench.report.page.which_core import WhichCore
 from nttbench.report.papers.architectures import architecture_tables
 from nttbench.report.papers.mert_table3 import hardware_table
 from nttbench.report.papers.mert_table5 import comparable, paper_tables, published
@@ -105,6 +106,17 @@ def choices(data: ReportData) -> Subject:
 
 def _failed(failure: Failure) -> Subject:
     return about(failure.kernel.partition("/")[0], failure.op_label, failure.core)
+
+
+def _which_core(data: ReportData) -> PageSection | None:
+    cores = WhichCore(data.study, data.op)
+    if not cores.has_area:
+        return None
+    lead = (
+        "On a scheme's Pareto front, no other core is both smaller and faster. Cycles are not time: the cores reach "
+        "different clock rates, which this estimate of their area does not give."
+    )
+    return PageSection("Which core?", [lead, cores.plot(), cores.table()])
 
 
 def _cycles(data: ReportData) -> PageSection:
@@ -258,6 +270,7 @@ def _method(data: ReportData) -> PageSection:
 
 
 SECTIONS: list[Callable[[ReportData], PageSection | None]] = [
+    _which_core,
     _tuned,
     _cycles,
     _code_size,

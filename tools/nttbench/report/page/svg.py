@@ -141,7 +141,7 @@ def scatter(
     points: Sequence[Point],
     axes: tuple[str, str],
     links: Sequence[Sequence[Point]] = (),
-    front: Sequence[Point] = (),
+    fronts: Sequence[Sequence[Point]] = (),
     size: tuple[int, int] = (400, 320),
 ) -> Plot:
     """Draws points on two logarithmic axes. Labels are placed in the order of the points, where there is room."""
@@ -159,18 +159,18 @@ def scatter(
     plot.text((left + right) / 2, bottom + 30, f"{axes[0]} (log scale)", "soft middle")
     plot.text(2, 11, f"{axes[1]} (log scale)", "soft")
     for link in links:
-        plot.path([(across(point.x), up(point.y)) for point in sorted(link)], "link faint" if front else "link")
-    if front:
+        plot.path([(across(point.x), up(point.y)) for point in sorted(link)], "link faint" if fronts else "link")
+    for front in fronts:
         xs, ys = [*(across(point.x) for point in front), right], [top, *(up(point.y) for point in front)]
         plot.path([(x, y) for index, x in enumerate(xs) for y in ys[index : index + 2]], "front")
     spots = [(across(point.x), up(point.y)) for point in points]
     taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in spots]
     for point, spot in zip(points, spots, strict=True):
         if point.label:
-            _label(plot, spot, _cut(point.label), taken, (left, top, right + 6, bottom), leftwards=bool(front))
-    on_front = set(front)
+            _label(plot, spot, _cut(point.label), taken, (left, top, right + 6, bottom), leftwards=bool(fronts))
+    on_front = {(point.x, point.y) for front in fronts for point in front}
     for point, (x, y) in sorted(zip(points, spots, strict=True)):
-        plot.dot(x, y, point, 5.5 if point in on_front else 4.5)
+        plot.dot(x, y, point, 5.5 if (point.x, point.y) in on_front else 4.5)
     return plot
 
 

@@ -64,9 +64,14 @@ def host_labels(hosts: Sequence[Host]) -> dict[Host, str]:
     return {m: f"{m.core} ({', '.join(words)})" if words else m.core for m, words in host_details(hosts).items()}
 
 
+def describe_memory(host: Host) -> str:
+    """Names the memory, with its timing."""
+    return " with ".join(filter(None, (host.memory, str(host.timing))))
+
+
 def describe_host(host: Host) -> str:
     """Says what a column ran on, for a note."""
-    memory = " with ".join(filter(None, (host.memory, str(host.timing))))
+    memory = describe_memory(host)
     return ", ".join(filter(None, (host.isa, vlen_text(host.vlen), memory, HOST_FACETS["clock"](host), host.simulator)))
 
 
