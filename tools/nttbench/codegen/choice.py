@@ -1,5 +1,6 @@
 """Takes the cheapest way to write one op: its arithmetic, and whether its instructions are compressed."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.assembler import estimate
 from nttbench.codegen.assembler.assembly import Function, Line
 from nttbench.codegen.bounds import NoPlan
+from nttbench.codegen.routines.functions import rough_cycles
 from nttbench.ring.contract import Contract
 
 
@@ -24,15 +26,19 @@ class Routine:
 
 
 def cheapest(arithmetics: Sequence[Arithmetic], contract: Contract, build: Callable[[Arithmetic], Routine]) -> Routine:
-    """The fastest routine that `build` makes. An arithmetic whose products alone would take longer is not tried.
+    """The fastest routine that `build` makes. Raises the first NoPlan if there is none.
 
-    Raises the first NoPlan if there is no routine.
+    A search takes time. So an arithmetic is left out if its products alone would take longer than the best routine,
+    or if a sketch of its transforms is slower than that of the best.
     """
     floors = {arithmetic: _floor(arithmetic, contract) for arithmetic in arithmetics}
+    sketched = functools.cache(lambda arithmetic: rough_cycles(arithmetic, contract))
     best, refusals = None, []
-    for arithmetic in sorted(floors, key=floors.__getitem__):
+    for arithmetic in _most_promising_first(floors, sketched):
         if best and floors[arithmetic] >= best.cycles:
-            break
+            continue
+        if best and (theirs := sketched(best.arithmetic)) and (sketched(arithmetic) or 0) >= _doubt(contract) * theirs:
+            continue
         try:
             routine = build(arithmetic)
         except NoPlan as refusal:
@@ -43,6 +49,23 @@ def cheapest(arithmetics: Sequence[Arithmetic], contract: Contract, build: Calla
     if not best:
         raise refusals[0]
     return best
+
+
+def _most_promising_first(
+    floors: dict[Arithmetic, int], sketched: Callable[[Arithmetic], int | None]
+) -> list[Arithmetic]:
+    """The arithmetics by their floors, but with the one of the fastest sketch in front."""
+    ranked = sorted(floors, key=floors.__getitem__)
+    first = ranked[0]
+    for other in ranked[1:]:
+        if (cycles := sketched(first)) and floors[other] < cycles and (sketched(other) or cycles) < cycles:
+            first = other
+    return [first, *(other for other in ranked if other is not first)]
+
+
+def _doubt(contract: Contract) -> float:
+    """How much slower than the best a sketch may be, and still turn out faster. It leaves out any products of slots."""
+    return 1.01 if contract.operands == 1 else 1.04
 
 
 def encoded(arithmetic: Arithmetic, functions: Sequence[Function], tolerance: float) -> Routine:

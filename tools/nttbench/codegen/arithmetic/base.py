@@ -54,6 +54,7 @@ class Arithmetic(ABC):
     depths: tuple[int, ...] = (3, 4, 5)  # How many layers are worth merging.
     inlines = False  # Whether code for a known twiddle is much faster than code for any.
     indexes_by_data = False
+    word_factor: int | None = None  # If there is one, the second of a twiddle's two words is this times the first.
 
     def __init__(self, ring: Ring, target: Target) -> None:
         self.ring, self.q, self.target = ring, ring.q, target

@@ -22,6 +22,10 @@ _STEADY_LOW_PRODUCT = r"""
 
 
 class _Montgomery(Arithmetic):
+    def __init__(self, ring: Ring, target: Target) -> None:
+        super().__init__(ring, target)
+        self.word_factor = self._over_q(1)
+
     def _over_q(self, value: int) -> int:
         radix = 1 << self.word_bits
         return bounds.centred(value * pow(self.q, -1, radix), radix)

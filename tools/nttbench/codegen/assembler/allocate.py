@@ -63,18 +63,29 @@ class Allocated:
 
 
 def allocate(
-    steps: Sequence[Step], registers: list[str], target: Target, repeats: Sequence[Scope], slack: int = 0
+    steps: Sequence[Step],
+    registers: list[str],
+    target: Target,
+    repeats: Sequence[Scope],
+    slack: int = 0,
+    period: int = 0,
 ) -> Allocated:
     """Turns steps into lines on these registers. `repeats` names the scopes that last for more than one iteration.
 
-    Constants leave `slack` registers spare, so that a scheduler can move instructions.
+    Constants leave `slack` registers spare, so that a scheduler can move instructions. If the steps repeat a
+    pattern, its first `period` steps decide which constants stay.
     """
     variables = [step.variables for step in steps]
     uses: dict[Variable, deque[int]] = {}
     for index, needed in enumerate(variables):
         for variable in needed:
             uses.setdefault(variable, deque()).append(index)
-    pinned, peak = _pin(uses, len(steps), len(registers) - slack, repeats)
+    pattern = uses
+    if period:
+        pattern = {v: deque(i for i in indices if i < period) for v, indices in uses.items() if indices[0] < period}
+    pinned, peak = _pin(pattern, period or len(steps), len(registers) - slack, repeats)
+    if period and len(pinned) < sum(variable.make is not None for variable in pattern):
+        peak = len(registers)  # What is not pinned can still pass from one repetition to the next.
     working = min(peak + (_MOST_SPARE if target.overlaps else 0), len(registers) - len(pinned))
 
     result = Allocated(pool=registers[:working])

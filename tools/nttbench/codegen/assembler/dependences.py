@@ -47,7 +47,7 @@ def dependences(
     latencies: dict[tuple[object, ...], int] = {}
     for position, line in enumerate(lines):
         op = target.timed(line, constants)
-        written, read = encoding.registers(line)
+        written, read = op.rd, [name for name in (op.rs1, op.rs2) if isinstance(name, str)]
         sources = {name: values[name] for name in read if name in pool}
         key = op.kind, op.distance, op.zeros
         if key not in latencies:
@@ -67,8 +67,8 @@ def dependences(
         for source in sources.values():
             source.users.append(node)
         node.leaders = len(leaders)
-        if written and node.defines:
-            values[written] = node
+        if node.defines:
+            values[str(written)] = node
         nodes.append(node)
     return nodes
 

@@ -36,13 +36,13 @@ def code_bytes(lines: Iterable[Line]) -> int:
     for line in lines:
         if line.op in (".rept", ".endr"):
             repeats = int(line.operands[0]) if line.operands else 1
-        total += repeats * (_macro_bytes(line.op) if isinstance(line.op, Macro) else 4 * instructions(line))
+        total += repeats * (4 * instructions(line) if line.op == "li" else _bytes(line.op))
     return total
 
 
 @functools.lru_cache(maxsize=4096)
-def _macro_bytes(macro: Macro) -> int:
-    return code_bytes(macro.body)
+def _bytes(op: Macro | str) -> int:
+    return code_bytes(op.body) if isinstance(op, Macro) else 4 * instructions(Line(op))
 
 
 @functools.lru_cache(maxsize=4096)

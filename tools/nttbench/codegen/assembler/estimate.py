@@ -1,12 +1,13 @@
 """The cycles of generated functions by the core's timing model, by which the generator ranks them."""
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nttbench.codegen.assembler import encoding
 from nttbench.codegen.assembler.assembly import Function, Line, Macro, Word, expand
 from nttbench.codegen.assembler.target import MULTIPLICATIONS, Constants, Target
-from nttbench.timing.ops import JUMPS, TimedOp
-from nttbench.timing.pipeline import Pipeline, loop_cycles
+from nttbench.timing.ops import JUMPS, TimedOp, kind_of
+from nttbench.timing.pipeline import Pipeline, price
 
 _CALLER_BYTES = 1280  # What the code that runs between two calls is taken to need of the instruction cache.
 _PADDING = TimedOp("alu", size=2)
@@ -20,10 +21,15 @@ def cycles(functions: Sequence[Function], target: Target, homes: Mapping[str, st
     known: dict[str, int] = {}
     size = 0
     for function in reversed(functions):
-        walk = _Walk(target, homes, known)
+        walk = _Walk(target, homes, known, {})
         known[function.name] = walk.run(function.lines) + function.miss_cycles
         size += walk.size
     return known[functions[0].name] + fetch_misses(target, size)
+
+
+def warm_cycles(lines: Sequence[Line], target: Target, constants: Constants) -> int:
+    """The cycles of a part of a function, with its loops, if every access hits the caches."""
+    return _Walk(target, None, {}, constants).run(lines)
 
 
 def fetch_misses(target: Target, size: int) -> int:
@@ -44,19 +50,23 @@ def loop_misses(target: Target, size: int) -> int:
     return min(size, 2 * max(0, size - cache.bytes)) // cache.line * cache.miss if cache else 0
 
 
-def throughput(lines: Iterable[Line], target: Target, constants: Constants) -> int:
-    """The cycles that the lines take at best, when they run again and again on independent values."""
-    whole, ops = [], []
-    for line in _straightened(lines):
-        if isinstance(line.op, Macro):
-            whole.append(line)
-        else:
-            ops += [target.timed(line, constants)._replace(rd=None)] * encoding.instructions(line)
-    if not target.overlaps:
-        return loop_cycles(target.costs, ops) + target.cycles(whole)
-    products = [op for op in ops if op.kind in MULTIPLICATIONS]
-    slots = sum(target.costs.of(op.kind).cycles for op in ops) // target.costs.width
-    return max(slots, loop_cycles(target.costs, products)) + target.cycles(whole)
+def throughput(lines: Sequence[Line], target: Target, constants: Constants) -> int:
+    """The cycles that the lines take at best. Others run while a slow multiplier works beside the pipeline."""
+    total = target.cycles(lines)
+    if not target.queues_products:
+        return total
+    known = tuple(constants.items())
+    products = [each for line in lines for each in _products(target, line.op, known)]
+    others = total - sum(worst for worst, _ in products) + len(products)
+    return max(others, sum(busy for _, busy in products))
+
+
+@functools.lru_cache(maxsize=4096)
+def _products(target: Target, op: Macro | str, known: tuple[tuple[str, Word | None], ...]) -> list[tuple[int, int]]:
+    """For each multiplication of a macro, its price for any operands, and for the constant that it has."""
+    lines = op.body if isinstance(op, Macro) else [Line(op, ("r", "a", "b"))]
+    ops = [target.timed(line, dict(known)) for line in lines if kind_of(str(line.op)) in MULTIPLICATIONS]
+    return [(target.price(op.kind), price(target.costs, op)) for op in ops]
 
 
 def _straightened(lines: Iterable[Line]) -> Iterator[Line]:
@@ -71,10 +81,12 @@ def _straightened(lines: Iterable[Line]) -> Iterator[Line]:
 class _Walk:
     """Runs through a function once, and counts each loop's cycles for each of its turns."""
 
-    def __init__(self, target: Target, homes: Mapping[str, str] | None, callees: Mapping[str, int]) -> None:
+    def __init__(
+        self, target: Target, homes: Mapping[str, str] | None, callees: Mapping[str, int], constants: Constants
+    ) -> None:
         self._target, self._homes, self._callees = target, homes, callees
         self._pipeline = Pipeline(target.costs)
-        self._constants: dict[str, Word | None] = {}
+        self._constants = dict(constants)
         self._extra = 0  # The cycles that the pipeline has not seen.
         self.size = 0
 

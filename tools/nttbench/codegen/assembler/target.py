@@ -20,6 +20,7 @@ Constants = Mapping[str, Word | None]  # What named registers hold, where that i
 
 _SIZES = {16: "h", 32: "w", 64: "d"}
 _SHIFTS = frozenset(f"{name}{word}" for name in ("slli", "srli", "srai") for word in ("", "w"))
+_DEPEND_ON_OPERANDS = _SHIFTS | {"li"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,11 @@ class Target:
         """Whether the order of instructions changes their cost."""
         return pipeline.overlaps(self.costs)
 
+    @functools.cached_property
+    def queues_products(self) -> bool:
+        """Whether the multiplier works beside the pipeline, and takes a product less often than every cycle."""
+        return any(cost.interval > cost.cycles for cost in map(self.costs.of, MULTIPLICATIONS))
+
     def load(self, bits: int, signed: bool = True) -> str:
         """The mnemonic that loads so many bits."""
         return f"l{_SIZES[bits]}{'' if signed or bits == self.xlen else 'u'}"
@@ -66,18 +72,18 @@ class Target:
 
     def timed(self, line: Line, constants: Constants) -> TimedOp:
         """An instruction, for the timing model. Each branch is taken."""
-        written, read = encoding.registers(line)
-        first, second = (*read, None, None)[:2]
-        kind, zeros = kind_of(str(line.op), taken=True), None
-        if kind in MULTIPLICATIONS and isinstance(value := constants.get(read[0]), int) and value >= 0:
+        op = _timed(str(line.op), line.operands)
+        if op.kind in MULTIPLICATIONS and isinstance(value := constants.get(line.operands[1]), int) and value >= 0:
             zeros = self.xlen - value.bit_length()
-        return TimedOp(kind, written, first, second, distance=_distance(line), zeros=(zeros, zeros))
+            return op._replace(zeros=(zeros, zeros))
+        return op
 
     def _cycles(self, line: Line) -> int:
         if isinstance(line.op, Macro):
             return _macro_cycles(self, line.op)
-        count = 1 if line.op == "call" else encoding.instructions(line)  # The linker shortens a call.
-        return count and count * _price(self, kind_of(line.op, taken=True), _distance(line))
+        if line.op in _DEPEND_ON_OPERANDS:
+            return encoding.instructions(line) * _price(self, kind_of(line.op), _distance(line))
+        return _plain_cycles(self, line.op)
 
 
 def has_early_exit(costs: Costs) -> bool:
@@ -90,6 +96,20 @@ _only_target = functools.cache(Target)
 
 def _distance(line: Line) -> int:
     return int(line.operands[2]) if line.op in _SHIFTS else 0
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _timed(op: str, operands: tuple[str, ...]) -> TimedOp:
+    line = Line(op, operands)
+    written, read = encoding.registers(line)
+    first, second = (*read, None, None)[:2]
+    return TimedOp(kind_of(op, taken=True), written, first, second, distance=_distance(line))
+
+
+@functools.lru_cache(maxsize=4096)
+def _plain_cycles(target: Target, op: str) -> int:
+    count = 1 if op == "call" else encoding.instructions(Line(op))  # The linker shortens a call.
+    return count * _price(target, kind_of(op, taken=True), 0)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -4,7 +4,6 @@ Each operation checks its operands against the range that it accepts, and reduce
 leave it. So code that could overflow is never built.
 """
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 from nttbench.codegen import bounds
@@ -59,20 +58,32 @@ class Body:
     """The steps of one iteration, on variables that have no registers yet.
 
     `table` is the register that points at the current row of twiddles, and `columns` are that row's keys.
+    If the body `derives` the second word of each twiddle, the table holds only the first.
     """
 
-    def __init__(self, arithmetic: Arithmetic, element: Element, table: str) -> None:
+    def __init__(self, arithmetic: Arithmetic, element: Element, table: str, derives: bool = False) -> None:
         self.arithmetic, self.steps = arithmetic, list[Step]()
         self.columns: list[int] = []
+        self.twiddle_bytes = arithmetic.word_bits // 8 if derives else arithmetic.twiddle_bytes
         self.stored: list[Interval] = []
         self._element, self.table, self._target, self._q = element, table, arithmetic.target, arithmetic.q
         self._own = {value: name for name, value in arithmetic.registers.items() if value is not None}
-        self._known: dict[Hashable, Variable] = {}
+        self._known: dict[Word, Variable] = {}
+        self.period = 0
+        self._windows: dict[tuple[str, int], Variable] = {}
+        self._twiddles: dict[Twiddle, tuple[Variable, ...]] = {}
         self._meanings: dict[Word, str] = {}
         self._biases = [arithmetic.q]
 
     def comment(self, text: str) -> None:
         self.steps.append(Step("", (), text))
+
+    def start_repetition(self, comment: str) -> None:
+        """Starts one of several like parts. The first ends the `period`, and shows which constants can stay."""
+        if self.steps and not self.period:
+            self.period = len(self.steps)
+        self._windows.clear()
+        self.comment(comment)
 
     def tag(self, text: str) -> None:
         """Names the last step's result, where scheduling will take it away from any comment above it."""
@@ -235,15 +246,21 @@ class Body:
     def _twiddle(self, w: Twiddle) -> tuple[Variable, ...]:
         if w.key not in self.columns:
             self.columns.append(w.key)
-        size, bits = self.arithmetic.twiddle_bytes, self.arithmetic.word_bits
+        size, bits = self.twiddle_bytes, self.arithmetic.word_bits
         start = (w.row * len(self.columns) + self.columns.index(w.key)) * size
 
         def word(offset: int) -> Variable:
             place, name = f"{offset}({self.table})", f"w{w.key}" if offset == start else ""
-            variable = Variable(lambda register: [Line(self._target.load(bits), (register, place), name)], "row")
-            return self._known.setdefault((w, offset), variable)
+            return Variable(lambda register: [Line(self._target.load(bits), (register, place), name)], "row")
 
-        return tuple(map(word, range(start, start + size, bits // 8)))
+        if w not in self._twiddles:
+            words = tuple(map(word, range(start, start + size, bits // 8)))
+            if size < self.arithmetic.twiddle_bytes and (factor := self.arithmetic.word_factor):
+                self._meanings[factor] = "1/q"
+                words += (Variable(),)
+                self.steps.append(Step("mul", (words[1], self._constant(factor), words[0]), f"w{w.key} / q"))
+            self._twiddles[w] = words
+        return self._twiddles[w]
 
     def _address(self, pointer: str, offset: int) -> Address:
         """The address of pointer + offset. An offset has 12 bits, so each further 4 KiB gets its own pointer."""
@@ -251,4 +268,4 @@ class Body:
         if window == 0:
             return Address(pointer, offset)
         variable = Variable(lambda register: add_constant(register, pointer, window, register))
-        return Address(self._known.setdefault((pointer, window), variable), offset - window)
+        return Address(self._windows.setdefault((pointer, window), variable), offset - window)

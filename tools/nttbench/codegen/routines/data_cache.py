@@ -4,26 +4,44 @@ from typing import NamedTuple
 
 from nttbench.codegen.assembler.target import Target
 
+_CALLER_BYTES = 512  # Besides another array, what the caller's data and the stack are taken to need of the cache.
+
 
 class Sweep(NamedTuple):
-    """A pass, which loads groups of `group_size` elements that lie `stride` bytes apart, and reads a table once."""
+    """A pass, which loads groups of elements that lie `stride` bytes apart and cover `span` bytes.
+
+    It reads a table once, but `reread_bytes` of it for each group.
+    """
 
     array_bytes: int
-    table_bytes: int
-    group_size: int
-    stride: int
     element_bytes: int
+    stride: int
+    span: int
+    table_bytes: int
+    reread_bytes: int
 
 
-def data_misses(target: Target, sweep: Sweep, all_twiddle_bytes: int) -> int:
-    """The cycles that the pass is expected to lose."""
+def overflow(target: Target, array_bytes: int, twiddle_bytes: int) -> float:
+    """The share of a transform's twiddles that is gone from the cache when it is next called."""
     cache = target.costs.dcache
-    if not cache or sweep.array_bytes + all_twiddle_bytes <= cache.bytes:
+    if not cache:
         return 0
-    lost = min(1, 2 * (sweep.array_bytes + all_twiddle_bytes - cache.bytes) / (sweep.array_bytes + all_twiddle_bytes))
+    needed = 2 * array_bytes + twiddle_bytes + _CALLER_BYTES
+    return max(0, min(1, 2 * (needed - cache.bytes) / needed))
+
+
+def data_misses(target: Target, sweep: Sweep, twiddle_bytes: int) -> int:
+    """The cycles that the pass is expected to lose, if the twiddles of all passes take `twiddle_bytes`."""
+    cache, lost = target.costs.dcache, overflow(target, sweep.array_bytes, twiddle_bytes)
+    if not cache or not lost:
+        return 0
     lines = lost * sweep.table_bytes / cache.line
-    if sweep.group_size * sweep.stride > cache.bytes and sweep.stride >= cache.line:
+    if sweep.span > cache.bytes and sweep.stride >= cache.line and sweep.span // sweep.stride > cache.ways:
         lines += sweep.array_bytes / sweep.element_bytes  # The lines of one group drive each other out.
     elif sweep.array_bytes > cache.bytes:
         lines += sweep.array_bytes / cache.line
+    if (
+        cache.ways == 1
+    ):  # A line of the array and one of the table may drive each other out, in each group that uses it.
+        lines += 2 * sweep.reread_bytes / sweep.element_bytes * max(1, sweep.array_bytes / cache.bytes)
     return round(lines * cache.miss)

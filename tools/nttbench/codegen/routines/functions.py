@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic
-from nttbench.codegen.assembler import estimate
-from nttbench.codegen.assembler.assembly import Function, Line, parse
+from nttbench.codegen.assembler.assembly import Function, parse
 from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
@@ -13,13 +12,12 @@ from nttbench.codegen.routines.loops import framed
 from nttbench.codegen.routines.passes import Transform
 from nttbench.codegen.routines.pointwise import pointwise
 from nttbench.codegen.routines.reorder import bit_reversal
-from nttbench.codegen.routines.search import PassPlan, output_range, plans, storable
+from nttbench.codegen.routines.search import fastest_plan, output_range, sketch, storable
+from nttbench.codegen.routines.weights import weights
 from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 
 _ROOMY = 8192  # Bytes of code from which it pays to unroll further.
-_FINALISTS = 3  # Plans that are scheduled and timed, where the order of instructions counts.
-_MOST_BEHIND = 1.04  # How much slower than the first such a plan may look before that.
 _ALIASING = {
     "pointwise": "\nOverlap: any of c, a and b may be the same array, but none may overlap another in part.",
     "polymul": "\nOverlap: a and b must not overlap, as if declared restrict; to square, pass a copy. "
@@ -36,6 +34,19 @@ def functions_for(name: str, arithmetic: Arithmetic, contract: Contract, code_ro
         build = _pointwise if contract.kind == "pointwise" else _transform
         first, rest = build(name, arithmetic, contract, code_room)[0], []
     return [replace(first, comment=describe(contract), public=True), *rest]
+
+
+def rough_cycles(arithmetic: Arithmetic, contract: Contract) -> int | None:
+    """A quick guess at the cycles of an op's transforms, if there is one, by which arithmetics are shortlisted."""
+    if contract.kind in ("ntt", "intt"):
+        return sketch(Transform(arithmetic, contract, is_mirrored(contract)))
+    if not contract.butterflies:
+        return None
+    forward = _forward_step(arithmetic, contract)
+    products = arithmetic.times[0].gives
+    inverse = replace(forward, kind="intt", input=products, output=contract.output, input_order="bit-reversed")
+    there, back = (sketch(Transform(arithmetic, step, mirrored=False)) for step in (forward, inverse))
+    return 2 * there + back if there and back else None
 
 
 def describe(contract: Contract) -> str:
@@ -69,38 +80,17 @@ def _transform(name: str, arithmetic: Arithmetic, contract: Contract, code_room:
     reversal = []
     if needs_reversal(contract):
         reversal = bit_reversal(contract, arithmetic.target, 3 if code_room >= _ROOMY else 2)
-    transform, target = Transform(arithmetic, contract, is_mirrored(contract)), arithmetic.target
-    for ranked in plans(transform, code_room, unrolls=code_room >= _ROOMY):
-        finalists: dict[PassPlan, Function] = {}
-        for plan in ranked:
-            if finalists and plan.cycles > _MOST_BEHIND * next(iter(finalists)).cycles:
-                break
-            if any(plan.split == other.split for other in finalists):
-                continue
-            function = _planned(name, arithmetic, plan, reversal)
-            if code_bytes(function.lines) <= code_room:
-                finalists[plan] = function
-            if len(finalists) == (_FINALISTS if target.overlaps and not arithmetic.inlines else 1):
-                break
-        if finalists:
-            best = next(iter(finalists))
-            if len(finalists) > 1:
-                best = min(finalists, key=lambda plan: estimate.cycles([finalists[plan]], target))
-            tables = (each.table(_table_name(name, index)) for index, (each, _) in enumerate(best.passes))
-            return replace(finalists[best], tables=tuple(filter(None, tables))), best.passes[-1][0].result
-    raise NoPlan(f"the generator has no plan for the {contract.kind} that fits its limit on code")
-
-
-def _planned(name: str, arithmetic: Arithmetic, plan: PassPlan, reversal: list[Line]) -> Function:
-    """The function of a plan, still without its tables."""
-    parts = [each.code(unroll, _table_name(name, index)) for index, (each, unroll) in enumerate(plan.passes)]
-    lines = reversal + [line for part in parts for line in part.lines]
-    whole = framed(lines, arithmetic, max(part.stack_words for part in parts))
-    return Function(name, "", whole, miss_cycles=sum(each.miss_cycles for each, _ in plan.passes))
-
-
-def _table_name(name: str, index: int) -> str:
-    return f"{name}_twiddles_{index + 1}"
+    plan = fastest_plan(
+        Transform(arithmetic, contract, is_mirrored(contract)), reversal, code_room, code_room >= _ROOMY
+    )
+    lines, tables = list(reversal), []
+    for index, (each, code) in enumerate(plan, 1):
+        table = each.table(f"{name}_twiddles_{index}")
+        lines += code.with_table(table)
+        tables += [table] if table else []
+    whole = framed(lines, arithmetic, max(code.stack_words for _, code in plan))
+    misses = sum(weights(each).miss_cycles for each, _ in plan)
+    return Function(name, "", whole, tuple(tables), miss_cycles=misses), plan[-1][0].result
 
 
 def _pointwise(name: str, arithmetic: Arithmetic, contract: Contract, code_room: int) -> tuple[Function, Interval]:
@@ -118,9 +108,7 @@ def _polymul(name: str, arithmetic: Arithmetic, contract: Contract, code_room: i
     """
     q, product, held = arithmetic.q, arithmetic.product(contract.ring.degree), storable(arithmetic, contract)
     slots = replace(contract, input_order="bit-reversed", output_order="bit-reversed", scale=1)
-    ready = bounds.meet(held, product.multiply.accepts)
-    handed = ready if reductions.reachable(arithmetic, ready) else held  # Then the product reduces its own operands.
-    forward = replace(slots, kind="ntt", input_order="natural", output=handed)
+    forward = _forward_step(arithmetic, contract)
     middle = replace(slots, kind="pointwise", input=output_range(forward), output=held, scale=product.factor)
     scale = contract.scale * pow(product.factor, -1, q) % q
 
@@ -134,6 +122,14 @@ def _polymul(name: str, arithmetic: Arithmetic, contract: Contract, code_room: i
     transform_back, _ = _transform(f"{name}_intt", arithmetic, inverse, code_room)
     steps = ((transform, forward), (multiply, middle), (transform_back, inverse))
     return [caller, *(replace(function, comment=describe(terms)) for function, terms in steps)]
+
+
+def _forward_step(arithmetic: Arithmetic, contract: Contract) -> Contract:
+    """The contract of a transform whose output goes into the product of slots."""
+    held = storable(arithmetic, contract)
+    ready = bounds.meet(held, arithmetic.product(contract.ring.degree).multiply.accepts)
+    handed = ready if reductions.reachable(arithmetic, ready) else held  # Then the product reduces its own operands.
+    return replace(contract, kind="ntt", input_order="natural", output_order="bit-reversed", output=handed, scale=1)
 
 
 def _caller(name: str, arithmetic: Arithmetic) -> Function:

@@ -23,9 +23,13 @@ def loop(label: str, body: list[Line], count: int, pointer: str, stride: int, en
     return [*add_constant(end, pointer, count * stride), *lines]
 
 
-def twiddle_table(name: str, arithmetic: Arithmetic, keys: Sequence[int], rows: Sequence[Sequence[int]]) -> DataTable:
-    entries = tuple(word for row in rows for w in row for word in arithmetic.words(w))
-    comment = f"Each row holds {', '.join(f'w{key}' for key in keys)}, in the form that mulmod takes."
+def twiddle_table(
+    name: str, arithmetic: Arithmetic, keys: Sequence[int], rows: Sequence[Sequence[int]], derives: bool = False
+) -> DataTable:
+    """The rows of twiddles. If the code `derives` their second words, the table holds only the first."""
+    entries = tuple(word for row in rows for w in row for word in arithmetic.words(w)[: 1 if derives else None])
+    form = "as the first word that mulmod takes" if derives else "in the form that mulmod takes"
+    comment = f"Each row holds {', '.join(f'w{key}' for key in keys)}, {form}."
     return DataTable(name, comment, arithmetic.word_bits, entries, len(entries) // len(rows))
 
 

@@ -22,10 +22,10 @@ def arrange(body: Body, pointers: Collection[str], repeats: Sequence[Scope]) -> 
     arithmetic, target = body.arithmetic, body.arithmetic.target
     free = arithmetic.free_registers(*pointers)
     if not target.overlaps or not all(is_straight(step.op) for step in body.steps if isinstance(step.op, Macro)):
-        return allocate(body.steps, free, target, repeats)
+        return allocate(body.steps, free, target, repeats, period=body.period)
     best, fewest = Allocated(), None
     for slack in _SLACKS:
-        allocated = allocate(body.steps, free, target, repeats, slack)
+        allocated = allocate(body.steps, free, target, repeats, slack, body.period)
         if allocated.pool == best.pool:
             continue
         code = [line for line in expand(allocated.lines["iteration"]) if line.op]

@@ -8,17 +8,26 @@ from typing import NamedTuple
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic
+from nttbench.codegen.assembler.assembly import Line
+from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.assembler.estimate import fetch_misses
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
+from nttbench.codegen.routines.loops import framed
+from nttbench.codegen.routines.pass_code import PassCode, pass_code
 from nttbench.codegen.routines.passes import Pass, Transform
+from nttbench.codegen.routines.weights import weights
 from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 
 _SMALL_DEPTHS = (1, 2, 3)
-_RIVALS = 3
+_USUAL_DEPTH = 4
+_RIVALS = 3  # How many splits into passes may be written and timed.
 _PINNED_WORDS = 22  # Of coefficients and twiddles together, which leaves registers for pointers and products.
 _shared_pass = functools.lru_cache(maxsize=256)(Pass)
+
+
+CodedPlan = list[tuple[Pass, PassCode]]
 
 
 class PassPlan(NamedTuple):
@@ -33,7 +42,43 @@ class PassPlan(NamedTuple):
         return tuple(each.depth for each, _ in self.passes)
 
 
-def plans(transform: Transform, code_room: int, unrolls: bool) -> Iterator[list[PassPlan]]:
+def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unrolls: bool) -> CodedPlan:
+    """Writes and times the most promising plans, and returns the fastest that fits after the lines `ahead`.
+
+    Raises NoPlan if there is none.
+    """
+    arithmetic, target = transform.arithmetic, transform.arithmetic.target
+    for ranked in _plans(transform, code_room, unrolls):
+        timed: dict[tuple[int, ...], tuple[int, CodedPlan]] = {}
+        for plan in ranked:
+            if len(timed) == _RIVALS or any(cycles <= plan.cycles for cycles, _ in timed.values()):
+                break
+            if plan.split in timed:
+                continue
+            coded = [(each, pass_code(each, unroll)) for each, unroll in plan.passes]
+            lines = ahead + [line for _, code in coded for line in code.lines]
+            size = code_bytes(framed(lines, arithmetic, max(code.stack_words for _, code in coded)))
+            if size <= code_room:
+                cycles = sum(code.cycles + weights(each).miss_cycles for each, code in coded)
+                timed[plan.split] = cycles + fetch_misses(target, size), coded
+        if timed:
+            return min(timed.values(), key=lambda each: each[0])[1]
+    raise NoPlan(f"the generator has no plan for the {transform.contract.kind} that fits its limit on code")
+
+
+def sketch(transform: Transform) -> int | None:
+    """The cycles of one likely plan, if it is safe. An arithmetic that inlines has none, as its room decides."""
+    arithmetic, layers = transform.arithmetic, transform.contract.ring.layers
+    if arithmetic.inlines:
+        return None
+    count = math.ceil(layers / min(_USUAL_DEPTH, max(arithmetic.depths)))
+    depths = [(layers + index) // count for index in range(count)]
+    if transform.inverse:
+        depths.reverse()
+    return _PassSearch(transform, arithmetic.depths, 0, unrolls=False).follow(depths)
+
+
+def _plans(transform: Transform, code_room: int, unrolls: bool) -> Iterator[list[PassPlan]]:
     """Yields the plans worth trying, the fastest first, and then those of smaller passes.
 
     Sizes are estimates, so the caller checks the real one. Raises NoPlan if no plan of any size is safe.
@@ -100,17 +145,32 @@ class _PassSearch:
     def start(self, depth: int) -> list[PassPlan]:
         return self._finish(self._layers, depth, self._transform.contract.input)
 
+    def follow(self, depths: list[int]) -> int | None:
+        """The cycles of passes of these depths, each of which spares the next its reductions. None if not safe."""
+        left, source, cycles = self._layers, self._transform.contract.input, 0
+        for depth, following in itertools.pairwise([*depths, 0]):
+            top = self._top(left, depth)
+            each = self._pass(top, depth, self._inlining(top, depth)[0], source, self._goals(following)[-1])
+            try:
+                left, source, cycles = left - depth, each.result, cycles + weights(each).cycles(1)
+            except NoPlan:
+                return None
+        return cycles
+
+    def _top(self, left: int, depth: int) -> int:
+        return left - depth if self._transform.inverse else self._layers - left
+
     def _ways_to_finish(self, left: int, depth: int, source: Interval) -> list[PassPlan]:
         """The best plans for the `left` layers that remain, beginning with a pass of this depth."""
-        top = left - depth if self._transform.inverse else self._layers - left
-        found = []
+        top, found = self._top(left, depth), []
         for following in self.next_depths(left - depth) or [0]:
             for goal, inlined in itertools.product(self._goals(following), self._inlining(top, depth)):
                 try:
                     first = self._pass(top, depth, inlined, source, goal)
                     rests = self._finish(left - depth, following, first.result) if following else [PassPlan(0, 0, ())]
-                    for unroll in first.unrollings if self._unrolls else [1]:
-                        cycles, size, head = first.cycles(unroll), first.size(unroll), (first, unroll)
+                    weighed = weights(first)
+                    for unroll in weighed.unrollings if self._unrolls else [1]:
+                        cycles, size, head = weighed.cycles(unroll), weighed.size(unroll), (first, unroll)
                         found += [PassPlan(cycles + r.cycles, size + r.size, (head, *r.passes)) for r in rests]
                 except NoPlan as refusal:
                     self.obstacle = refusal.message
