@@ -13,7 +13,7 @@ from nttbench.ring.contract import Contract
 
 
 @dataclass(frozen=True)
-class Routine:
+class TunedOp:
     """The functions of one op, the public one first, and the cycles that the model gives a call.
 
     The assembler may use compressed instructions only if the routine is `compressed`.
@@ -25,7 +25,7 @@ class Routine:
     compressed: bool
 
 
-def cheapest(arithmetics: Sequence[Arithmetic], contract: Contract, build: Callable[[Arithmetic], Routine]) -> Routine:
+def cheapest(arithmetics: Sequence[Arithmetic], contract: Contract, build: Callable[[Arithmetic], TunedOp]) -> TunedOp:
     """The fastest routine that `build` makes. Raises the first NoPlan if there is none.
 
     A search takes time. So an arithmetic is left out if its products alone would take longer than the best routine,
@@ -68,16 +68,16 @@ def _doubt(contract: Contract) -> float:
     return 1.01 if contract.operands == 1 else 1.04
 
 
-def encoded(arithmetic: Arithmetic, functions: Sequence[Function], tolerance: float) -> Routine:
+def encoded(arithmetic: Arithmetic, functions: Sequence[Function], tolerance: float) -> TunedOp:
     """The routine of these functions. It is compressed unless that costs more than this share of its cycles."""
     target = arithmetic.target
-    plain = Routine(arithmetic, tuple(functions), estimate.cycles(functions, target), compressed=False)
+    plain = TunedOp(arithmetic, tuple(functions), estimate.cycles(functions, target), compressed=False)
     if not target.compresses:
         return plain
     cycles = estimate.cycles(functions, target, arithmetic.homes)
     if cycles > (1 + tolerance) * plain.cycles:
         return plain
-    return Routine(arithmetic, plain.functions, cycles, compressed=True)
+    return TunedOp(arithmetic, plain.functions, cycles, compressed=True)
 
 
 def _floor(arithmetic: Arithmetic, contract: Contract) -> int:

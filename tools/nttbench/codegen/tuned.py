@@ -12,7 +12,7 @@ from nttbench.codegen.arithmetic.choose import candidates
 from nttbench.codegen.assembler.assembly import Function
 from nttbench.codegen.assembler.target import Target
 from nttbench.codegen.bounds import NoPlan
-from nttbench.codegen.choice import Routine, cheapest, encoded
+from nttbench.codegen.choice import TunedOp, cheapest, encoded
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.emit import listing
 from nttbench.codegen.routines import reductions
@@ -40,7 +40,7 @@ def tuned_source(kernel: Kernel, ops: Mapping[str, Op], destination: Destination
     return listing(kernel.id, str(destination), routines)
 
 
-def routine_for(symbol: str, kernel: Kernel, op: Op, destination: Destination) -> Routine:
+def routine_for(symbol: str, kernel: Kernel, op: Op, destination: Destination) -> TunedOp:
     """The fastest code for one op that the generator finds. Raises NoPlan."""
     return _routine(symbol, _generator(kernel), op, destination.target, destination.may_index_by_data)
 
@@ -57,10 +57,10 @@ def _generator(kernel: Kernel) -> str:
 
 
 @functools.lru_cache(maxsize=64)
-def _routine(symbol: str, generator: str, op: Op, target: Target, may_index_by_data: bool) -> Routine:
+def _routine(symbol: str, generator: str, op: Op, target: Target, may_index_by_data: bool) -> TunedOp:
     """`fast` takes the code of `compact` unless it has faster. With caches, the model must be sure of that."""
 
-    def build(arithmetic: Arithmetic) -> Routine:
+    def build(arithmetic: Arithmetic) -> TunedOp:
         return encoded(arithmetic, _functions(symbol, generator, op, arithmetic), _COMPRESSION_TOLERANCE[generator])
 
     best = cheapest(list(_suitable(generator, op, target, may_index_by_data)), op.contract, build)

@@ -21,15 +21,15 @@ def cycles(functions: Sequence[Function], target: Target, homes: Mapping[str, st
     known: dict[str, int] = {}
     size = 0
     for function in reversed(functions):
-        walk = _Walk(target, homes, known, {})
-        known[function.name] = walk.run(function.lines) + function.miss_cycles
-        size += walk.size
+        stopwatch = _Stopwatch(target, homes, known, {})
+        known[function.name] = stopwatch.run(function.lines) + function.miss_cycles
+        size += stopwatch.size
     return known[functions[0].name] + fetch_misses(target, size)
 
 
 def warm_cycles(lines: Sequence[Line], target: Target, constants: Constants) -> int:
     """The cycles of a part of a function, with its loops, if every access hits the caches."""
-    return _Walk(target, None, {}, constants).run(lines)
+    return _Stopwatch(target, None, {}, constants).run(lines)
 
 
 def fetch_misses(target: Target, size: int) -> int:
@@ -78,7 +78,7 @@ def _straightened(lines: Iterable[Line]) -> Iterator[Line]:
             yield line
 
 
-class _Walk:
+class _Stopwatch:
     """Runs through a function once, and counts each loop's cycles for each of its turns."""
 
     def __init__(

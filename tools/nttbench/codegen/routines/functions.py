@@ -9,11 +9,11 @@ from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.loops import framed
-from nttbench.codegen.routines.passes import Transform
 from nttbench.codegen.routines.pointwise import pointwise
 from nttbench.codegen.routines.reorder import bit_reversal
 from nttbench.codegen.routines.search import fastest_plan, output_range, sketch, storable
-from nttbench.codegen.routines.weights import weights
+from nttbench.codegen.routines.transform.passes import Transform
+from nttbench.codegen.routines.transform.weights import weights
 from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 

@@ -14,9 +14,9 @@ from nttbench.codegen.assembler.estimate import fetch_misses
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.loops import framed
-from nttbench.codegen.routines.pass_code import PassCode, pass_code
-from nttbench.codegen.routines.passes import Pass, Transform
-from nttbench.codegen.routines.weights import weights
+from nttbench.codegen.routines.transform.pass_code import PassCode, pass_code
+from nttbench.codegen.routines.transform.passes import Pass, Transform
+from nttbench.codegen.routines.transform.weights import weights
 from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 

@@ -5,8 +5,8 @@ import functools
 from nttbench.codegen.assembler.allocate import allocate
 from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.assembler.estimate import loop_misses, throughput
-from nttbench.codegen.routines.data_cache import Sweep, data_misses
-from nttbench.codegen.routines.passes import TABLE, Pass
+from nttbench.codegen.routines.transform.data_cache import Accesses, data_misses
+from nttbench.codegen.routines.transform.passes import TABLE, Pass
 
 _LOOP_BYTES = 32  # At most, for a loop's set-up, step and branch.
 _TABLE_REACH = 2047  # Of an offset, and of a step.
@@ -30,8 +30,10 @@ class Weights:
             loads = [line for line in lines["iteration"] if line.operands and line.operands[-1].endswith(f"({TABLE})")]
             reread = 0 if each.inlined else len(loads) * arithmetic.word_bits // 8
         table_bytes = each.rows * each.row_bytes
-        sweep = Sweep(contract.array_bytes, contract.element.size, stride, stride << each.depth, table_bytes, reread)
-        self.miss_cycles = data_misses(self._target, sweep, each.transform.twiddle_bytes)
+        accesses = Accesses(
+            contract.array_bytes, contract.element.size, stride, stride << each.depth, table_bytes, reread
+        )
+        self.miss_cycles = data_misses(self._target, accesses, each.transform.twiddle_bytes)
 
     def cycles(self, unroll: int) -> int:
         each, target, alu = self._pass, self._target, self._target.price("alu")

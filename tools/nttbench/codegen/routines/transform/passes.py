@@ -7,10 +7,10 @@ from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.assembler.allocate import Scope
 from nttbench.codegen.assembler.assembly import DataTable
-from nttbench.codegen.routines import butterflies
 from nttbench.codegen.routines.body import Body, Twiddle
-from nttbench.codegen.routines.data_cache import overflow
 from nttbench.codegen.routines.loops import twiddle_table
+from nttbench.codegen.routines.transform import butterflies
+from nttbench.codegen.routines.transform.data_cache import overflow
 from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import bit_reverse

@@ -7,7 +7,7 @@ from nttbench.codegen.assembler.target import Target
 _CALLER_BYTES = 512  # Besides another array, what the caller's data and the stack are taken to need of the cache.
 
 
-class Sweep(NamedTuple):
+class Accesses(NamedTuple):
     """A pass, which loads groups of elements that lie `stride` bytes apart and cover `span` bytes.
 
     It reads a table once, but `reread_bytes` of it for each group.
@@ -30,18 +30,18 @@ def overflow(target: Target, array_bytes: int, twiddle_bytes: int) -> float:
     return max(0, min(1, 2 * (needed - cache.bytes) / needed))
 
 
-def data_misses(target: Target, sweep: Sweep, twiddle_bytes: int) -> int:
+def data_misses(target: Target, accesses: Accesses, twiddle_bytes: int) -> int:
     """The cycles that the pass is expected to lose, if the twiddles of all passes take `twiddle_bytes`."""
-    cache, lost = target.costs.dcache, overflow(target, sweep.array_bytes, twiddle_bytes)
+    cache, lost = target.costs.dcache, overflow(target, accesses.array_bytes, twiddle_bytes)
     if not cache or not lost:
         return 0
-    lines = lost * sweep.table_bytes / cache.line
-    if sweep.span > cache.bytes and sweep.stride >= cache.line and sweep.span // sweep.stride > cache.ways:
-        lines += sweep.array_bytes / sweep.element_bytes  # The lines of one group drive each other out.
-    elif sweep.array_bytes > cache.bytes:
-        lines += sweep.array_bytes / cache.line
+    lines = lost * accesses.table_bytes / cache.line
+    if accesses.span > cache.bytes and accesses.stride >= cache.line and accesses.span // accesses.stride > cache.ways:
+        lines += accesses.array_bytes / accesses.element_bytes  # The lines of one group drive each other out.
+    elif accesses.array_bytes > cache.bytes:
+        lines += accesses.array_bytes / cache.line
     if (
         cache.ways == 1
     ):  # A line of the array and one of the table may drive each other out, in each group that uses it.
-        lines += 2 * sweep.reread_bytes / sweep.element_bytes * max(1, sweep.array_bytes / cache.bytes)
+        lines += 2 * accesses.reread_bytes / accesses.element_bytes * max(1, accesses.array_bytes / cache.bytes)
     return round(lines * cache.miss)

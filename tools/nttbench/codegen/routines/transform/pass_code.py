@@ -8,8 +8,8 @@ from nttbench.codegen.assembler.allocate import Allocated
 from nttbench.codegen.assembler.assembly import DataTable, Line, add_constant, note
 from nttbench.codegen.assembler.estimate import warm_cycles
 from nttbench.codegen.routines.loops import loop
-from nttbench.codegen.routines.passes import ARRAY, GROUPS_END, TABLE, TABLE_END, Pass
 from nttbench.codegen.routines.schedule import arrange
+from nttbench.codegen.routines.transform.passes import ARRAY, GROUPS_END, TABLE, TABLE_END, Pass
 
 _UNNAMED_TABLE = Line("lla", (TABLE, "twiddles"))
 

@@ -1,0 +1,1 @@
+"""The passes of a transform: their butterflies, their costs and their code."""
