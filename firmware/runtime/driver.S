@@ -17,14 +17,29 @@
     sw t0, 4(ra)
     READ_CYCLE(t0)
     sw t0, 0(ra)
+#if READING_IS_MARKER
+    /* The first jump outlasts the stores, and the second empties the prefetch buffer that filled behind them. */
+    j 8f
+8:  j 9f
+9:
+#endif
     xori t0, s0, 8 ^ 5 /* Gives t0 its junk, from that of s0. */
 .endm
 
 /* The reading goes to ra, which the return has just used. Any other register may still be waiting for a
- * product or quotient that the kernel never needed, and would hold the reading up. */
+ * product or quotient that the kernel never needed, and would hold the reading up.
+ *
+ * The first instruction is the PC marker. On slow memory, the time from a nop to the reading would depend on
+ * how full the kernel has left a prefetch buffer, so there the reading itself is the marker. */
 .macro close_window slot
+#if !READING_IS_MARKER
     nop
     READ_CYCLE(ra)
+#elif COUNTERS_SOC
+    lw ra, -12(zero) /* The monitor's cycles, which repeat up to the last address. */
+#else
+    READ_CYCLE(ra)
+#endif
     READ_INSTRET(t1)
     lla t2, __nttbench_reply + \slot
     lw t3, 0(t2)

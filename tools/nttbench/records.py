@@ -111,7 +111,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Markers:
-    """Three PCs in the driver: the call, the nop that it returns to, and that nop with no call before it."""
+    """Three PCs in the driver: the call, the instruction that it returns to, and the same with no call before it."""
 
     call: int
     returned: int

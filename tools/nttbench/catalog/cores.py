@@ -31,6 +31,7 @@ MANIFEST = "core.toml"
 MAX_WAIT_STATES = 255
 MAX_CYCLES = (1 << 32) - 1  # The firmware keeps the low word of each counter.
 MAX_RAM_BYTES = 64 << 20  # The length in linker/*.ld.
+MONITOR_ADDRESS = 0x8000_0000  # As in cores/soc/soc.v.
 
 MemoryPorts = Literal["separate", "shared"]
 # By register width, and by whether the ISA multiplies.
@@ -75,7 +76,7 @@ class CoreSection(ManifestSection):
     fetch_wait_states: Annotated[int, Field(ge=0, le=MAX_WAIT_STATES)] = 0
     memory_map: Literal["soc", "high"] = "soc"
     ram_bytes: Annotated[int, Field(gt=0, le=MAX_RAM_BYTES)] = MAX_RAM_BYTES
-    monitor_address: Annotated[int, Field(ge=0, lt=1 << 32, multiple_of=1 << 12)] = 0x8000_0000
+    monitor_address: Annotated[int, Field(ge=0, lt=1 << 32, multiple_of=1 << 12)] = MONITOR_ADDRESS
     uncached_offset: Annotated[int, Field(ge=-(1 << 31), lt=1 << 31, multiple_of=8)] = 0
     costs: Costs | None = None
     variants: dict[str, Toml] = Field(default_factory=dict)
@@ -124,6 +125,16 @@ class Core:
     def most_wait_states(self) -> int:
         """The wait states of its slowest memory."""
         return max(self.spec.wait_states, self.spec.fetch_wait_states)
+
+    @property
+    def reading_is_marker(self) -> bool:
+        """Whether a call returns straight to the reading of the cycle counter, which must then be one instruction.
+
+        The driver needs that where a pipelined core can wait for its memory (firmware/runtime/driver.S).
+        """
+        never_waits = self.has_fetch_port and self.most_wait_states == 0
+        moves_monitor = self.spec.counters == "soc" and self.spec.monitor_address != MONITOR_ADDRESS
+        return self.is_pipelined and not never_waits and not moves_monitor
 
     @property
     def drain_turns(self) -> int:
