@@ -12,6 +12,7 @@ from nttbench.prove.execution import branches, fetch, routines
 from nttbench.prove.execution.call import Call, Legacy
 from nttbench.prove.symbolic.bounds import tighten
 from nttbench.prove.symbolic.forms import InputAtom, NameAtom, cone, evaluate
+from nttbench.prove.symbolic.naming import Habit
 from nttbench.ring.contract import Contract, Element
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import make_ring
@@ -139,7 +140,7 @@ def check_program(seed, monkeypatch):
         monkeypatch.setattr(module, "decode_at", lambda _, offset, __: program[offset // 4])
     valid = claim.contract.input
     inputs = [InputAtom(k, valid.low, valid.high) for k in range(N)]
-    call = Call(claim, Legacy(claim.memory), CpuClock(5), eager=rng.random() < 0.5)
+    call = Call(claim, Legacy(claim.memory), CpuClock(5), rng.choice(list(Habit)))
     try:
         forms = [tighten(output.form) for output in call.outputs([atom.form() for atom in inputs])]
     except Stuck:

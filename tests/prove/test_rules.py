@@ -11,7 +11,7 @@ from nttbench.prove.claim import Imprecise
 from nttbench.prove.symbolic.algebra import Algebra
 from nttbench.prove.symbolic.bounds import tighten
 from nttbench.prove.symbolic.forms import InputAtom, NameAtom, cone, constant, evaluate
-from nttbench.prove.symbolic.naming import Naming
+from nttbench.prove.symbolic.naming import Habit, Naming
 from nttbench.prove.symbolic.words import Words
 from nttbench.riscv.operands import signed
 from nttbench.riscv.semantics import conditions, operations
@@ -33,7 +33,7 @@ class Program:
         self.rng = rng = random.Random(seed)
         self.xlen, self.radix = xlen, 1 << xlen
         self.algebra = Algebra()
-        self.words, self.naming = Words(self.algebra, xlen), Naming(self.algebra, Q, eager=True)
+        self.words, self.naming = Words(self.algebra, xlen), Naming(self.algebra, Q, Habit.EAGER)
         ends = [sorted([low := number(rng, xlen), rng.choice([number(rng, xlen), low + 1, low + 5])]) for _ in "ab"]
         inputs = [InputAtom(k, *pair) for k, pair in enumerate(ends)]
         self.samples = [{atom: self.sample(atom) for atom in inputs} for _ in range(24)]

@@ -11,6 +11,7 @@ from nttbench.prove.hunt import Clues, hunt
 from nttbench.prove.specification import Specification
 from nttbench.prove.symbolic.bounds import tighten
 from nttbench.prove.symbolic.forms import Atom, Goal, InputAtom, QuotientAtom, StepAtom
+from nttbench.prove.symbolic.naming import Habit
 from nttbench.prove.symbolic.residues import residues, suspects
 from nttbench.ring.contract import Contract, Limbs
 from nttbench.ring.formula import Interval
@@ -41,7 +42,7 @@ def _without_cycle_collection() -> Iterator[None]:
 def prove(claim: Claim, seconds: float) -> Verdict:
     """The verdict on a claim, within about this much CPU time.
 
-    It tries eager names, which are faster, and then late ones. If neither gives a proof, it hunts where they stuck.
+    It tries one habit of naming after another, the fastest first. If none gives a proof, it hunts where they stuck.
     """
     if reason := _beyond_reach(claim.contract):
         return NotProved(claim.entry, reason)
@@ -51,8 +52,8 @@ def prove(claim: Claim, seconds: float) -> Verdict:
     except Stuck as stuck:
         return NotProved(stuck.pc or claim.entry, f"in the set-up, {stuck.reason}", isinstance(stuck, OutOfTime))
     failures: list[_Failure] = []
-    for eager in (True, False):
-        outcome = _every_call(claim, legacy, clock.part(clock.left * _SECOND_TRY_SHARE) if failures else clock, eager)
+    for habit in _habits(claim):
+        outcome = _every_call(claim, legacy, clock.part(clock.left * _SECOND_TRY_SHARE) if failures else clock, habit)
         if isinstance(outcome, Proved):
             return outcome
         failures.append(outcome)
@@ -70,6 +71,11 @@ def prove(claim: Claim, seconds: float) -> Verdict:
 class _Failure:
     stuck: Stuck
     clues: Clues = field(default_factory=Clues)
+
+
+def _habits(claim: Claim) -> list[Habit]:
+    multiplies_pairs = claim.has_pairs and claim.contract.ring.q >> (claim.xlen - 1) and claim.contract.operands > 1
+    return list(Habit) if multiplies_pairs else [Habit.EAGER, Habit.LATE]
 
 
 def _beyond_reach(contract: Contract) -> str | None:
@@ -92,12 +98,12 @@ def _set_up(claim: Claim, clock: CpuClock) -> Legacy:
     return legacy
 
 
-def _every_call(claim: Claim, legacy: Legacy, clock: CpuClock, eager: bool) -> Proved | _Failure:
+def _every_call(claim: Claim, legacy: Legacy, clock: CpuClock, habit: Habit) -> Proved | _Failure:
     """Proves call after call, until one leaves the variables that it read as it found them. By induction, every later
     call then runs as that one did."""
     proofs: list[Proved] = []
     for _ in range(_MOST_CALLS):
-        call, clues = Call(claim, legacy, clock, eager), Clues()
+        call, clues = Call(claim, legacy, clock, habit), Clues()
         try:
             proofs.append(_one_call(claim, call, clock, clues))
         except Stuck as stuck:

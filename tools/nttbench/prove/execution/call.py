@@ -9,7 +9,7 @@ from nttbench.prove.execution.execute import Machine, State, unset_registers
 from nttbench.prove.execution.memory import Cells, Memory, Unset, as_form
 from nttbench.prove.symbolic.algebra import Algebra
 from nttbench.prove.symbolic.forms import Form
-from nttbench.prove.symbolic.naming import Naming
+from nttbench.prove.symbolic.naming import Habit, Naming
 from nttbench.riscv.operands import A0, PRESERVED, REGISTER_NAMES, SP
 
 
@@ -30,10 +30,10 @@ class Output(NamedTuple):
 class Call:
     """Runs once. What it learnt stays readable after a `Stuck`, for the hunt."""
 
-    def __init__(self, claim: Claim, legacy: Legacy, clock: CpuClock, eager: bool = True) -> None:
+    def __init__(self, claim: Claim, legacy: Legacy, clock: CpuClock, habit: Habit = Habit.EAGER) -> None:
         self._claim, self._legacy = claim, legacy
         self.algebra = Algebra()
-        self.naming = Naming(self.algebra, claim.contract.ring.q, eager)
+        self.naming = Naming(self.algebra, claim.contract.ring.q, habit)
         self._memory = Memory(claim, legacy.image, legacy.stale, self.algebra, self.naming)
         self.machine = Machine(claim, self._memory, self.algebra, self.naming, clock)
         self.paths = Paths(self.machine)

@@ -22,6 +22,7 @@ RETURNED = -1  # The PC after the return to the caller.
 RETURN_ADDRESS = Unset("the return address")
 _RETURN = Decoded("jalr", Kind.JALR, rs1=RA)
 _MOVES = frozenset(["add", "addi", "or", "ori", "xor", "xori"])
+_UNSIGNED_PRODUCTS = frozenset(["mul", "mulhu"])
 
 
 @dataclass
@@ -111,7 +112,10 @@ class Machine:
         """The result of an operation, by its rule for forms."""
         if mnemonic in _MOVES and (first == 0 or second == 0):
             return second if first == 0 else first
-        result = self.words.rules[mnemonic](self.form(first), self.form(second))
+        a, b = self.form(first), self.form(second)
+        if self.naming.names_factors and mnemonic in _UNSIGNED_PRODUCTS and a.terms and b.terms:
+            a, b = (self.naming.factor(self.words.unsigned(form)) for form in (a, b))
+        result = self.words.rules[mnemonic](a, b)
         if self.lookups and mnemonic == "and":
             result = self.lookups.recognised(result)
         return self.value(result)

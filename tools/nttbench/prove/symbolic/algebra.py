@@ -145,9 +145,10 @@ class Algebra:
             return form
         factor, base = form.split()
         inside, outside = divmod(form.constant, factor)
-        return self._name(base.shifted(inside)).form().times(factor).shifted(outside)
+        return self.atom_for(base.shifted(inside)).form().times(factor).shifted(outside)
 
-    def _name(self, form: Form) -> Atom:
+    def atom_for(self, form: Form) -> Atom:
+        """The name that equals the form, even if that has only one term."""
         key = form.key()
         return self._atoms.get(key) or self._atoms.put(key, NameAtom(tighten(form), self.pc))
 
@@ -177,7 +178,7 @@ class Algebra:
         """bit * form, for a bit that is 0 or 1. Both factors are named, so that the product keeps a tight interval."""
         if not form.terms or not bit.terms:
             return self.product(bit, form)
-        return self.product(self._name(bit.within(0, 1)).form(), self.name(tighten(form)))
+        return self.product(self.atom_for(bit.within(0, 1)).form(), self.name(tighten(form)))
 
     def choice(self, bit: Form, if_set: Form, if_clear: Form) -> Form:
         """One of two values, as a bit that is 0 or 1 says."""

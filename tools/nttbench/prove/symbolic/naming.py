@@ -4,6 +4,7 @@ A name keeps forms short, and forgets how its value is correlated with others. A
 only costs the proof. A form is *clean* if q divides the coefficient of each opaque atom, so that its residue is known.
 """
 
+import enum
 import math
 
 from nttbench.prove.claim import Imprecise
@@ -16,15 +17,25 @@ _MOST_UNCLEAN_TERMS = 24
 _MOST_UNCLEAN_VALUES = 256
 
 
-class Naming:
-    """If `eager`, the result of each reduction is named at once. Otherwise that waits for a store or the end of a
-    loop's turn, which keeps the halves of a register pair, and the steps of a bit-serial product, related.
+class Habit(enum.Enum):
+    """When names are given.
 
-    `unclean` has the values in memory that have no known residue.
+    EAGER names the result of each reduction at once. LATE waits for a store or the end of a loop's turn, which keeps
+    the halves of a register pair, and the steps of a bit-serial product, related. FACTORS is LATE, but also names both
+    words that meet in a product, so that each partial product of two pairs is one atom with a tight interval.
     """
 
-    def __init__(self, algebra: Algebra, q: int, eager: bool) -> None:
-        self._algebra, self._q, self.eager = algebra, q, eager
+    EAGER = enum.auto()
+    LATE = enum.auto()
+    FACTORS = enum.auto()
+
+
+class Naming:
+    """Gives names by a habit. `unclean` has the values in memory that have no known residue."""
+
+    def __init__(self, algebra: Algebra, q: int, habit: Habit) -> None:
+        self._algebra, self._q = algebra, q
+        self.eager, self.names_factors = habit is Habit.EAGER, habit is Habit.FACTORS
         self.unclean: list[Form] = []
 
     def is_clean(self, form: Form) -> bool:
@@ -53,6 +64,10 @@ class Naming:
             return form
         others = form_of({atom: factor for atom, factor in form.terms.items() if atom not in related})
         return (others + self._algebra.name(core)).within(form.low, form.high)
+
+    def factor(self, form: Form) -> Form:
+        """The same value with no opaque atom in sight. The residue of its name still has them, and they must cancel."""
+        return self._algebra.atom_for(form).form() if any(atom.opaque for atom in form.terms) else form
 
     def clean_reading(self, form: Form, bits: int) -> Form | None:
         """A name for a clean form that is congruent to this one mod 2^bits, and takes no more than 2^bits values.
