@@ -41,15 +41,22 @@ def faults(arithmetic, rng):
     worst = pow(2, -arithmetic.word_bits, q)
     for w in (q // 2 + 1, worst, q - worst, rng.randrange(1, q)):
         cases += [(operation, w, ()) for operation in arithmetic.last_forms(w)]
-    product = arithmetic.product(2)
-    cases += [(product.fold, product.factor, ())] if product.fold else []
     for operation, w, twiddle in cases:
         for a in samples(operation.accepts, q, rng):
             result = interpreter.call(operation, a, twiddle=twiddle)
             if result not in operation.gives or (result - a * w) % q:
                 yield operation.macro.name, a, w, result
-    operands, factor = samples(product.multiply.accepts, q, rng), 1 if product.fold else product.factor
-    for a, b in itertools.product(operands, operands[:2]):
+    yield from product_faults(arithmetic, arithmetic.product(2), interpreter, rng)
+
+
+def product_faults(arithmetic, product, interpreter, rng):
+    q, factor = arithmetic.q, 1 if product.fold else product.factor
+    for a in samples(product.fold.accepts, q, rng) if product.fold else ():
+        result = interpreter.call(product.fold, a)
+        if result not in product.fold.gives or (result - a * product.factor) % q:
+            yield product.fold.macro.name, a, result
+    first, second = product.multiply.ranges
+    for a, b in itertools.product(samples(first, q, rng), (second.low, second.high)):
         result = interpreter.call(product.multiply, a, b)
         if result not in product.multiply.gives or (result - a * b * factor) % q:
             yield product.multiply.macro.name, a, b, result

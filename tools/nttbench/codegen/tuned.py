@@ -161,6 +161,8 @@ def _faults(arithmetic: Arithmetic, op: Op) -> list[str]:
         ),
     }
     if contract.operands == 2 and (degree := contract.ring.degree) <= MAX_DEGREE:
-        operands = arithmetic.product(degree).multiply.accepts
-        needs[f"multiply the slots of {op.name}"] = reductions.reachable(arithmetic, operands)
+        factors = arithmetic.product(degree).multiply.ranges
+        needs[f"multiply the slots of {op.name}"] = not arithmetic.shows_factors and all(
+            reductions.reachable(arithmetic, factor) for factor in factors
+        )
     return [need for need, met in needs.items() if not met]

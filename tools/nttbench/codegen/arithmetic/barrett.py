@@ -16,9 +16,12 @@ from nttbench.ring.ring import Ring
 
 
 class Barrett(Multiplying):
-    """Signed products with a rounded quotient. |a| <= R/2 and |e| < q/2, so the result lies in (-q/4, 5q/4).
+    """Signed products. |a| <= R/2 and a rounded quotient has |e| < q/2, so the result lies in (-q/4, 5q/4).
 
-    That range is not centred, so Montgomery's products serve where a result must be, and for two variables.
+    Where a register has room to spare it `rounds_up`, so that w is the high word of v q. Then 0 <= e < q, and the
+    result lies in (-q/2, 3q/2).
+
+    Neither range is centred, so Montgomery's products serve where a result must be, and for two variables.
     """
 
     summary = "Barrett products with a precomputed quotient, in one high and two low multiplications"
@@ -26,8 +29,11 @@ class Barrett(Multiplying):
     def __init__(self, ring: Ring, target: Target, chained: bool = False) -> None:
         super().__init__(ring, target, chained)
         self._montgomery = SignedMontgomery(ring, target)
-        code = self._macro("mulbar", "mulh", "in (-q/4, 5q/4), for any signed a; v is round(2^{} w / q)")
-        gives = Interval(-(self.q // 4), 5 * self.q // 4)
+        self.rounds_up = 64 * self.q < 1 << target.xlen
+        slack, rounding = (self.q // 2, "ceil") if self.rounds_up else (self.q // 4, "round")
+        gives = Interval(-slack, self.q + slack)
+        terms = f"in {bounds.in_units(gives, self.q)}, for any signed a; v is {rounding}(2^{{}} w / q)"
+        code = self._macro("mulbar", "mulh", terms)
         self.times = (Operation(code, bounds.word(target.xlen, signed=True), gives),)
         self._up = self._macro("mulup", "mulhu", "in (-q, q), for any unsigned a; v is ceil(2^{} w / q)")
         self._down = self._macro("muldown", "mulhu", "in [0, 2q), for any unsigned a; v is floor(2^{} w / q)")
@@ -39,7 +45,7 @@ class Barrett(Multiplying):
 
     def words(self, w: int) -> tuple[Word, ...]:
         w = bounds.centred(w, self.q)
-        return w, ((w << self.word_bits) + self.q // 2) // self.q
+        return w, ((w << self.word_bits) + (self.q - 1 if self.rounds_up else self.q // 2)) // self.q
 
     def last_forms(self, w: int) -> tuple[Operation, ...]:
         """Also unsigned products. There 0 <= a < R and |e| < q, and the way that v is rounded sets the sign of e."""

@@ -20,12 +20,19 @@ class Operation:
 
     It is called with the result, the operands, the constants and, for its remaining parameters, scratch
     registers. No two of them are the same register. A macro of one operand may destroy that operand.
+    A `second` operand has a range of its own, if that is given.
     """
 
     macro: Macro
     accepts: Interval
     gives: Interval
     constants: tuple[Word, ...] = ()
+    second: Interval | None = None
+
+    @property
+    def ranges(self) -> tuple[Interval, Interval]:
+        """What it accepts as the first and as the second operand."""
+        return self.accepts, self.second or self.accepts
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ class Arithmetic(ABC):
     inlines = False  # Whether code for a known twiddle is much faster than code for any.
     indexes_by_data = False
     word_factor: int | None = None  # If there is one, the second of a twiddle's two words is this times the first.
+    shows_factors = False  # Whether the time of `product` depends on the data, so that it must not be used.
 
     def __init__(self, ring: Ring, target: Target) -> None:
         self.ring, self.q, self.target = ring, ring.q, target
@@ -94,6 +102,10 @@ class Arithmetic(ABC):
         """The code that sets `result` to -1 if `source` is negative, and to 0 otherwise. Some cores shift slowly."""
         ways = f"srai {result}, {source}, {self.target.xlen - 1}", f"sltz {result}, {source}; neg {result}, {result}"
         return min(ways, key=lambda code: self.target.cycles(parse(code)))
+
+    def further_turns(self, loop: str, turns: int) -> int:
+        """The hidden cycles of a macro that runs this code so many times."""
+        return (turns - 1) * self.target.cycles(parse(loop))
 
     def tables(self) -> tuple[DataTable, ...]:
         """The tables that it needs besides twiddles."""

@@ -12,7 +12,14 @@ from nttbench.codegen.assembler.target import Target
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring
 
-_CYCLES_PER_BIT = 70
+_BIT = r"""
+    9:
+    andi TERM, REST, 1  // a if this bit of w is set, less q if the sum would be odd
+    neg TERM, TERM; and TERM, TERM, \a
+    xor MASK, TERM, \r; andi MASK, MASK, 1; neg MASK, MASK; and MASK, MASK, Q; sub TERM, TERM, MASK
+    srai \r, \r, 1  // half of r, rounded down, and half of the term, rounded up
+    add \r, \r, TERM; srai TERM, TERM, 1; sub \r, \r, TERM
+    srli REST, REST, 1; addi COUNT, COUNT, -1; bnez COUNT, 9b"""
 
 
 class BitSerial(Arithmetic):
@@ -26,16 +33,9 @@ class BitSerial(Arithmetic):
         code = macro(
             "mulmod r, a, w",
             f"r = a w / 2^{self._bits} mod q, in [0, q), for a and w in [0, q).",
-            rf"""li \r, 0; mv REST, \w; li COUNT, {self._bits}
-                 9:
-                 andi TERM, REST, 1  // a if this bit of w is set, less q if the sum would be odd
-                 neg TERM, TERM; and TERM, TERM, \a
-                 xor MASK, TERM, \r; andi MASK, MASK, 1; neg MASK, MASK; and MASK, MASK, Q; sub TERM, TERM, MASK
-                 srai \r, \r, 1  // half of r, rounded down, and half of the term, rounded up
-                 add \r, \r, TERM; srai TERM, TERM, 1; sub \r, \r, TERM
-                 srli REST, REST, 1; addi COUNT, COUNT, -1; bnez COUNT, 9b
+            rf"""li \r, 0; mv REST, \w; li COUNT, {self._bits} {_BIT}
                  sltz MASK, \r; neg MASK, MASK; and MASK, MASK, Q; add \r, \r, MASK""",
-            _CYCLES_PER_BIT * self._bits,
+            self.further_turns(_BIT, self._bits),
         )
         self.times = (Operation(code, Interval(0, self.q - 1), Interval(0, self.q - 1)),)
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from nttbench.codegen.arithmetic.barrett import Barrett
 from nttbench.codegen.arithmetic.base import Arithmetic, Multiplying
 from nttbench.codegen.arithmetic.bit_serial import BitSerial
-from nttbench.codegen.arithmetic.chains import low_product
 from nttbench.codegen.arithmetic.double_word import DoubleWord
 from nttbench.codegen.arithmetic.fractions import Fractions, LongFractions, ShortFractions, TruncatedFractions, has_room
 from nttbench.codegen.arithmetic.logarithms import Logarithms
 from nttbench.codegen.arithmetic.montgomery import ReducedMontgomery, SignedMontgomery
 from nttbench.codegen.arithmetic.pair_shoup import PairShoup
 from nttbench.codegen.arithmetic.shift_add import ShiftAdd
-from nttbench.codegen.assembler.assembly import parse
+from nttbench.codegen.assembler import estimate
+from nttbench.codegen.assembler.assembly import Line, parse
 from nttbench.codegen.assembler.target import Target
 from nttbench.ring.ring import Ring
 
@@ -38,29 +38,43 @@ _logarithms = functools.lru_cache(maxsize=32)(Logarithms)
 
 @functools.lru_cache(maxsize=32)
 def _with_multiplier(ring: Ring, target: Target) -> list[Arithmetic]:
+    """Each candidate costs a search, so one that has no more room than another comes only if its products cost less."""
     q, xlen = ring.q, target.xlen
-    chainable: dict[type[Multiplying], bool] = {
-        TruncatedFractions: xlen == 32 and has_room(q, 32),
-        ShortFractions: xlen == 64 and has_room(q, 32),
-        LongFractions: xlen == 64 and LongFractions.suits(q),
-    }
-    ways = (False, True) if _chain_may_pay(q, target) else (False,)
-    found: list[Arithmetic] = [kind(ring, target, way) for kind, suits in chainable.items() if suits for way in ways]
-    if has_room(q, xlen):
-        found.insert(0 if xlen == 32 else len(found), Fractions(ring, target))
+    found: list[Arithmetic] = []
+    if xlen == 32 and has_room(q, 32):
+        found += _ever_cheaper(Fractions(ring, target), *_both_ways(TruncatedFractions, ring, target))
+    if xlen == 64 and has_room(q, 32):
+        found += _both_ways(ShortFractions, ring, target)
+    if xlen == 64 and LongFractions.suits(q):
+        found += _both_ways(LongFractions, ring, target)
+    if xlen == 64 and has_room(q, 64):
+        found.append(Fractions(ring, target))
     if SignedMontgomery.suits(q, xlen):
-        found.append(SignedMontgomery(ring, target))
-    if Barrett.suits(q, xlen):
-        found += [Barrett(ring, target, way) for way in ways]
+        rivals = _both_ways(Barrett, ring, target) if Barrett.suits(q, xlen) else []
+        found += _ever_cheaper(SignedMontgomery(ring, target), *rivals)
     if 2 * q < 1 << xlen:
         found.append(ReducedMontgomery(ring, target))
     return found
 
 
-def _chain_may_pay(q: int, target: Target) -> bool:
-    """Whether shifts and additions multiply by q as fast as the multiplier does."""
-    chain = ";".join(low_product("t0", "t1", q))
-    return target.cycles(parse(chain)) <= target.cycles(parse("mul t0, Q, t1"))
+def _both_ways(kind: type[Multiplying], ring: Ring, target: Target) -> list[Arithmetic]:
+    """The arithmetic, and its chained twin if that is cheaper."""
+    return _ever_cheaper(kind(ring, target), kind(ring, target, chained=True))
+
+
+def _ever_cheaper(*arithmetics: Arithmetic) -> list[Arithmetic]:
+    """Those whose butterflies cost less than those of all before them."""
+    kept = [arithmetics[0]]
+    for arithmetic in arithmetics[1:]:
+        if _butterfly_cycles(arithmetic) < _butterfly_cycles(kept[-1]):
+            kept.append(arithmetic)
+    return kept
+
+
+def _butterfly_cycles(arithmetic: Arithmetic) -> int:
+    product = arithmetic.times[0].macro
+    lines = [Line(product, product.parameters), *parse("sub y, x, r; add x, x, r")]
+    return estimate.throughput(lines, arithmetic.target, arithmetic.registers)
 
 
 @functools.lru_cache(maxsize=32)
@@ -73,5 +87,11 @@ def _without_multiplier(ring: Ring, target: Target) -> list[Arithmetic]:
 
 @functools.lru_cache(maxsize=32)
 def _in_pairs(ring: Ring, target: Target) -> list[Arithmetic]:
-    found: list[Arithmetic] = [PairShoup(ring, target)] if target.multiplies and PairShoup.suits(ring.q) else []
-    return [*found, DoubleWord(ring, target)]
+    found: list[Arithmetic] = []
+    if target.multiplies and PairShoup.suits(ring.q):
+        found.append(PairShoup(ring, target))
+    if target.multiplies:
+        found.append(DoubleWord(ring, target, by_words=True))
+    if target.ends_early or not target.multiplies:
+        found.append(DoubleWord(ring, target, by_words=False))
+    return found

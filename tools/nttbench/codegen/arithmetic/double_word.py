@@ -16,8 +16,7 @@ from nttbench.ring.ring import Ring
 _BY_WORDS = montgomery_by_words(x="X", y="Y", s="S", top="S2", m="Y0", inverse="Q_INVERSE")
 
 # X < q, so the sum stays below 2q, and below 4q before it is halved.
-_BY_BITS = """
-    li S0, 0; li S1, 0; li COUNT, {bits}
+_BIT = """
     1:
     andi S2, Y0, 1  // S += X if Y is odd
     neg S2, S2; and T, S2, X0; add S0, S0, T; sltu T, S0, T; add S1, S1, T; and T, S2, X1; add S1, S1, T
@@ -37,13 +36,14 @@ _BELOW_Q = """
 class DoubleWord(InPairs):
     summary = "values in register pairs, and fully reduced Montgomery products"
 
-    def __init__(self, ring: Ring, target: Target) -> None:
+    def __init__(self, ring: Ring, target: Target, by_words: bool) -> None:
         super().__init__(ring, target)
-        q, by_words = self.q, target.multiplies
+        q = self.q
+        self.shows_factors = by_words and target.ends_early
         self._radix_bits = 64 if by_words else q.bit_length()
         self.registers |= {"Q_INVERSE": self.minus_inverse} if by_words else {"COUNT": None}
         self.registers |= dict.fromkeys(["X0", "X1", "Y0", "Y1", "S0", "S1", "S2"])
-        body = (_BY_WORDS if by_words else _BY_BITS.format(bits=self._radix_bits)) + _BELOW_Q
+        body = (_BY_WORDS if by_words else f"li S0, 0; li S1, 0; li COUNT, {self._radix_bits}{_BIT}") + _BELOW_Q
         comment = f"S = X Y / 2^{self._radix_bits} mod q, in [0, q), for Y in [0, q)."
         self.subroutines = (Function("multiply_pairs", comment, parse(body)),)
         accepts = Interval(0, (1 << 63) - 1 if by_words else q - 1)
@@ -51,7 +51,7 @@ class DoubleWord(InPairs):
             "mulmod r0, r1, a0, a1, w0, w1",
             f"r = a w / 2^{self._radix_bits} mod q, in [0, q), for a in {bounds.exactly(accepts, q)}.",
             r"mv X0, \a0; mv X1, \a1; mv Y0, \w0; mv Y1, \w1; call multiply_pairs; mv \r0, S0; mv \r1, S1",
-            target.cycles(self.subroutines[0].lines) * (1 if by_words else self._radix_bits * 2 // 3),
+            target.cycles(self.subroutines[0].lines) + (0 if by_words else self.further_turns(_BIT, self._radix_bits)),
         )
         self.times = (Operation(code, accepts, Interval(0, q - 1)),)
 

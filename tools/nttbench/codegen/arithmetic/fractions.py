@@ -5,24 +5,15 @@ A twiddle w is kept as the fraction W = ceil(w R / q) = (w R + e) / q, with 0 <=
 """
 
 import functools
-import math
 from dataclasses import replace
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Multiplying, Operation, Product
+from nttbench.codegen.arithmetic.factors import plain_product, widest_factors
 from nttbench.codegen.assembler.assembly import Word, macro
 from nttbench.codegen.assembler.target import Target
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring
-
-_MULTIPLY = {
-    32: macro("multiply r, a, b", "r = a b.", r"mul \r, \a, \b"),
-    64: macro(
-        "multiply r, a, b, s",
-        "r = a b for 32-bit a and b. A plain mul may end early on small operands, and so show their size.",
-        r"slli \r, \a, 32; slli \s, \b, 32; mulh \r, \r, \s",
-    ),
-}
 
 
 def has_room(q: int, bits: int) -> bool:
@@ -59,8 +50,8 @@ class _Fractions(Multiplying):
     def product(self, terms: int) -> Product:
         """A plain product, folded by the twiddle -1/R. That has e = 1, so it takes operands q times as large."""
         factor, foldable = -pow(2, -self.word_bits, self.q) % self.q, self._foldable
-        operands = bounds.symmetric(min(math.isqrt((bounds.width(foldable) - self.q) // (2 * terms)), (1 << 31) - 1))
-        multiply = Operation(_MULTIPLY[self.target.xlen], operands, bounds.product(operands, operands))
+        factors = widest_factors(self.q, self.target, (bounds.width(foldable) - self.q) // (2 * terms))
+        multiply = plain_product(self.target, *factors)
         return Product(multiply, factor, replace(self.times_constant(factor)[-1], accepts=foldable))
 
 

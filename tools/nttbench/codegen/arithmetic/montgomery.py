@@ -5,50 +5,56 @@ exactly (a w - m q) / R. A twiddle is kept twice: as w R mod q, and as that over
 """
 
 import functools
-import math
+from collections.abc import Iterator
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic, Operation, Product
+from nttbench.codegen.arithmetic.factors import widest_factors
 from nttbench.codegen.arithmetic.reducers import word_reducers
 from nttbench.codegen.assembler.assembly import Word, macro
 from nttbench.codegen.assembler.target import Target
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring
 
-# Rocket's mul ends early on a small first operand, which would show the size of a. a - 2^62 is never small.
-_STEADY_LOW_PRODUCT = r"""
-    sub \m, \a, \quarter  // a b = (a - 2^62) b + 2^62 b
-    mul \m, \m, \b; slli \r, \b, 62; add \m, \m, \r"""
+
+def montgomery_products(q: int, xlen: int, a: Interval, b: Interval) -> Iterator[Product]:
+    """Yields products that take these ranges whole, as they are or moved towards zero, and so may be wider than q."""
+    readings = [(False, a, b), (True, a, b), (True, _about_zero(a, q), _about_zero(b, q))]
+    for signed, first, second in dict.fromkeys(readings):
+        word = bounds.word(xlen, signed)
+        if word.covers(first) and word.covers(second):
+            exact = bounds.minus(bounds.product(first, second), bounds.product(word, Interval(q, q)))
+            gives = Interval(-(-exact.low >> xlen), exact.high >> xlen)
+            if bounds.word(xlen, signed=True).covers(gives):
+                yield _product(q, xlen, first, second, gives, "mulh" if signed else "mulhu")
 
 
-class _Montgomery(Arithmetic):
-    def __init__(self, ring: Ring, target: Target) -> None:
-        super().__init__(ring, target)
-        self.word_factor = self._over_q(1)
-
-    def _over_q(self, value: int) -> int:
-        radix = 1 << self.word_bits
-        return bounds.centred(value * pow(self.q, -1, radix), radix)
-
-    def _product(self, operands: Interval, gives: Interval) -> Product:
-        low, names, constants = r"mul \m, \a, \b", "q_inverse", [self._over_q(1)]
-        if self.target.ends_early and self.target.xlen == 64:
-            low, names, constants = _STEADY_LOW_PRODUCT, "q_inverse, quarter", [*constants, 1 << 62]
-        code = macro(
-            f"montmul r, a, b, {names}, m",
-            f"r = a b / 2^{self.word_bits} mod q, in {bounds.in_units(gives, self.q)}.",
-            low + "\n" + r"mul \m, \q_inverse, \m; mulh \r, \a, \b; mulh \m, Q, \m; sub \r, \r, \m",
-        )
-        return Product(Operation(code, operands, gives, tuple(constants)), pow(2, -self.word_bits, self.q))
+def _product(q: int, xlen: int, first: Interval, second: Interval, gives: Interval, high: str = "mulh") -> Product:
+    code = macro(
+        "montmul r, a, b, q_inverse, q, m",
+        f"r = a b / 2^{xlen} mod q, in {bounds.in_units(gives, q)}.",
+        rf"mul \m, \a, \b; mul \m, \q_inverse, \m; {high} \r, \a, \b; {high} \m, \q, \m; sub \r, \r, \m",
+    )
+    return Product(Operation(code, first, gives, (_over_q(1, q, xlen), q), second), pow(2, -xlen, q))
 
 
-class SignedMontgomery(_Montgomery):
+def _about_zero(bound: Interval, q: int) -> Interval:
+    middle = (bound.low + bound.high + q) // (2 * q) * q
+    return Interval(bound.low - middle, bound.high - middle)
+
+
+def _over_q(value: int, q: int, xlen: int) -> int:
+    return bounds.centred(value * pow(q, -1, 1 << xlen), 1 << xlen)
+
+
+class SignedMontgomery(Arithmetic):
     """Signed products, whose sums are reduced lazily. |a|, |m| <= R/2 and |w| < q/2, so a product is below 3q/4."""
 
     summary = "signed Montgomery products in three multiplications"
 
     def __init__(self, ring: Ring, target: Target) -> None:
         super().__init__(ring, target)
+        self.word_factor = _over_q(1, self.q, self.word_bits)
         code = macro(
             "mulmod r, a, w, w_over_q",
             "r = a w mod q, with |r| < 3q/4, for any signed a. Destroys a.",
@@ -63,7 +69,7 @@ class SignedMontgomery(_Montgomery):
 
     def words(self, w: int) -> tuple[Word, ...]:
         scaled = bounds.centred(w << self.word_bits, self.q)
-        return scaled, self._over_q(scaled)
+        return scaled, _over_q(scaled, self.q, self.word_bits)
 
     @functools.cached_property
     def reducers(self) -> tuple[Operation, ...]:
@@ -72,16 +78,22 @@ class SignedMontgomery(_Montgomery):
 
     def product(self, terms: int) -> Product:
         """The product of operands with |a b| <= q R / 4, as for a twiddle."""
-        return self._product(bounds.symmetric(math.isqrt(self.q << (self.word_bits - 2))), self.times[0].gives)
+        return _product(
+            self.q,
+            self.word_bits,
+            *widest_factors(self.q, self.target, self.q << (self.word_bits - 2)),
+            self.times[0].gives,
+        )
 
 
-class ReducedMontgomery(_Montgomery):
+class ReducedMontgomery(Arithmetic):
     """Products that each end in [0, q), for a q of nearly half a register, which leaves no room to be lazy."""
 
     summary = "unsigned Montgomery products, each fully reduced"
 
     def __init__(self, ring: Ring, target: Target) -> None:
         super().__init__(ring, target)
+        self.word_factor = _over_q(1, self.q, self.word_bits)
         code = macro(
             "mulmod r, a, w, w_over_q",
             "r = a w mod q, in [0, q), for any unsigned a. Destroys a.",
@@ -93,7 +105,7 @@ class ReducedMontgomery(_Montgomery):
 
     def words(self, w: int) -> tuple[Word, ...]:
         scaled = (w << self.word_bits) % self.q
-        return scaled, self._over_q(scaled)
+        return scaled, _over_q(scaled, self.q, self.word_bits)
 
     @functools.cached_property
     def reducers(self) -> tuple[Operation, ...]:
@@ -101,4 +113,6 @@ class ReducedMontgomery(_Montgomery):
 
     def product(self, terms: int) -> Product:
         """A signed product. It is below q in size, as |a b| < q R / 2 and |m q| <= q R / 2."""
-        return self._product(bounds.symmetric(self.q), bounds.symmetric(self.q - 1))
+        second = bounds.symmetric(self.q)
+        first = Interval(-self.q, -1) if self.target.ends_early else second
+        return _product(self.q, self.word_bits, first, second, bounds.symmetric(self.q - 1))

@@ -38,6 +38,7 @@ class PairShoup(InPairs):
     def __init__(self, ring: Ring, target: Target) -> None:
         super().__init__(ring, target)
         self.times = (Operation(_TIMES, _ANY, Interval(0, 4 * self.q - 1)),)
+        self.shows_factors = target.ends_early
 
     @staticmethod
     def suits(q: int) -> bool:

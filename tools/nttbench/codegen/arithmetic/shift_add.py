@@ -15,7 +15,11 @@ from nttbench.codegen.assembler.target import Target
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring, bit_reverse
 
-_CYCLES_PER_BIT = 16
+_PRODUCT_BIT = r"""
+    9:
+    andi \mask, \rest, 1; neg \mask, \mask; and \mask, \mask, \a; add \r, \r, \mask
+    andi \mask, \r, 1; neg \mask, \mask; and \mask, \mask, \q; add \r, \r, \mask
+    srli \r, \r, 1; srli \rest, \rest, 1; addi \count, \count, -1; bnez \count, 9b"""
 
 
 class ShiftAdd(Arithmetic):
@@ -43,7 +47,7 @@ class ShiftAdd(Arithmetic):
             f"mulmod {parameters}",
             f"r = a w mod q, with |r| <= 5q/8, for |a| <= {self._limit}.",
             rf"{moves}; call multiply_bits; mv \r, SUM",
-            _CYCLES_PER_BIT * (self.q.bit_length() + self._precision),
+            self._subroutine_cycles(),
         )
         self.times = (Operation(code, bounds.symmetric(self._limit), self._gives),)
 
@@ -73,12 +77,8 @@ class ShiftAdd(Arithmetic):
         code = macro(
             "montmul r, a, b, q, rest, count, mask",
             f"r = a b / 2^{bits} mod q, in [0, 2q), for a and b in [0, q).",
-            rf"""li \r, 0; mv \rest, \b; li \count, {bits}
-                 9:
-                 andi \mask, \rest, 1; neg \mask, \mask; and \mask, \mask, \a; add \r, \r, \mask
-                 andi \mask, \r, 1; neg \mask, \mask; and \mask, \mask, \q; add \r, \r, \mask
-                 srli \r, \r, 1; srli \rest, \rest, 1; addi \count, \count, -1; bnez \count, 9b""",
-            53 * bits,
+            rf"li \r, 0; mv \rest, \b; li \count, {bits} {_PRODUCT_BIT}",
+            self.further_turns(_PRODUCT_BIT, bits),
         )
         operation = Operation(code, Interval(0, self.q - 1), Interval(0, 2 * self.q - 1), (self.q,))
         return Product(operation, pow(2, -bits, self.q))
@@ -95,6 +95,13 @@ class ShiftAdd(Arithmetic):
         product = "a" if w == 1 else f"{w} a"
         comment = f"r = {product} mod q, with |r| <= 5q/8, for |a| <= {limit}. Destroys a."
         return Operation(macro(f"{name} r, a, s", comment, ";".join(steps)), bounds.symmetric(limit), self._gives)
+
+    def _subroutine_cycles(self) -> int:
+        """What a call takes if half of the twiddle's bits are set. Each of those costs an addition, but no jump."""
+        price, bits = self.target.price, self.q.bit_length() + (0 if self._narrow else self._precision)
+        loops = 1 if self._narrow else 2
+        each_bit = 2 * price("alu") + (price("taken") + price("branch") + price("alu")) // 2
+        return self.target.cycles(self.subroutines[0].lines) + (bits - loops) * each_bit
 
     def _subroutine(self) -> Function:
         whole = f"""li SUM, 0  // SUM = X w

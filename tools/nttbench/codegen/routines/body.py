@@ -165,7 +165,8 @@ class Body:
         self, operation: Operation, *values: Bounded, into: Bounded | None = None, twiddle: tuple[Variable, ...] = ()
     ) -> Bounded:
         """Calls the operation, after bringing each operand into the range that it accepts."""
-        operands = [limb for value in values for limb in self.settle(value, operation.accepts).limbs]
+        settled = [self.settle(value, goal) for value, goal in zip(values, operation.ranges, strict=False)]
+        operands = [limb for value in settled for limb in value.limbs]
         result = Bounded((into or self._fresh(operation.gives)).limbs, operation.gives)
         given = (*result.limbs, *operands, *twiddle, *map(self._constant, operation.constants))
         scratch = (Variable() for _ in operation.macro.parameters[len(given) :])

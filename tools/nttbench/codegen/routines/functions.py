@@ -127,7 +127,7 @@ def _polymul(name: str, arithmetic: Arithmetic, contract: Contract, code_room: i
 def _forward_step(arithmetic: Arithmetic, contract: Contract) -> Contract:
     """The contract of a transform whose output goes into the product of slots."""
     held = storable(arithmetic, contract)
-    ready = bounds.meet(held, arithmetic.product(contract.ring.degree).multiply.accepts)
+    ready = bounds.meet(held, arithmetic.product(contract.ring.degree).multiply.ranges[1])
     handed = ready if reductions.reachable(arithmetic, ready) else held  # Then the product reduces its own operands.
     return replace(contract, kind="ntt", input_order="natural", output_order="bit-reversed", output=handed, scale=1)
 
