@@ -1,13 +1,14 @@
 """Cores: a core.toml, resolved for one of its variants. docs/own-core.md explains each key."""
 
 import functools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
 from nttbench.catalog.costs import Costs
+from nttbench.catalog.file_lists.reader import FileList, FileListSection, looks_like_file_list, read_file_list
 from nttbench.catalog.lookup import chosen_variants, look_up
 from nttbench.catalog.manifest import (
     Identifier,
@@ -34,6 +35,8 @@ MAX_RAM_BYTES = 64 << 20  # The length in linker/*.ld.
 MONITOR_ADDRESS = 0x8000_0000  # As in cores/soc/soc.v.
 
 MemoryPorts = Literal["separate", "shared"]
+# Users' stored manifests have these names too, so a built-in core cannot claim them. `setup.rtl` tells the two apart.
+_OPEN_NAMES = ("cv32e40p", "cv32e40x", "cva6", "ibex-maxperf", "ibex-small", "serv")
 # By register width, and by whether the ISA multiplies.
 _TYPICAL_CORES = {(32, False): "picorv32-i", (32, True): "picorv32-im", (64, False): "rocket", (64, True): "rocket"}
 
@@ -42,8 +45,9 @@ class PackageSection(ManifestSection):
     """RTL in a Python package. Paths start at the package's folder, and may be patterns."""
 
     name: Line
-    sources: list[RelativePath]
+    sources: list[RelativePath] = Field(default_factory=list)
     include: list[RelativePath] = Field(default_factory=list)
+    file_list: FileListSection | None = None
 
 
 class CoreSection(ManifestSection):
@@ -55,10 +59,12 @@ class CoreSection(ManifestSection):
     backend: Literal["verilator", "spike", "chipyard"] = "verilator"
     sources: list[RelativePath] = Field(default_factory=list)
     include: list[RelativePath] = Field(default_factory=list)
+    file_list: FileListSection | None = None
     package: PackageSection | None = None
     parameters: dict[Identifier, int] = Field(default_factory=dict)
     defines: dict[Identifier, Macro] = Field(default_factory=dict)
     verilator_flags: list[Line] = Field(default_factory=list)
+    retire_width: Literal[1, 2] = 1
     counters: Literal["user", "machine", "soc"] = "soc"
     traps: Literal["pin", "mtvec"] = "pin"
     clock_tolerance: Annotated[int, Field(ge=0, le=64)] = 0
@@ -84,12 +90,16 @@ class CoreSection(ManifestSection):
 
 @dataclass(frozen=True)
 class Core:
-    """One variant of a core. `spec` is its manifest, which lies in `folder`."""
+    """One variant of a core. `spec` is its manifest, which lies in `folder`.
+
+    `listed` is what its own file list says. That is read at once, so that a worker needs none of the list's variables.
+    """
 
     name: str
     isa: Isa
     folder: Path
     spec: CoreSection
+    listed: FileList = field(default_factory=FileList)
 
     @property
     def has_rtl(self) -> bool:
@@ -191,7 +201,7 @@ def find_cores(text: str) -> list[Core]:
     builtin = {name: {name: core} for name, core in builtin_cores().items()}
     cores, variant = look_up(text, "core", MANIFEST, "docs/own-core.md", builtin, _load)
     for core in cores.values():
-        if builtin_cores().get(core.name, core) != core:
+        if builtin_cores().get(core.name, core) != core and core.name not in _OPEN_NAMES:
             raise UsageError(f"{text}: {core.name} is a built-in core; give yours another `name`")
     return chosen_variants(cores, variant)
 
@@ -242,10 +252,11 @@ def _core(name: str, folder: Path, spec: CoreSection) -> Core:
     _check_memory(spec)
     if spec.slow and (spec.traps != "mtvec" or spec.counters == "soc"):
         raise UsageError('`slow` runs the image on Spike too, so it needs traps = "mtvec" and the core\'s own counters')
-    core = Core(name, Isa.parse(spec.isa), folder, spec)
-    if core.has_rtl and not (spec.sources or spec.package):
+    core = Core(name, Isa.parse(spec.isa), folder, spec, read_file_list(spec.file_list, folder))
+    if core.has_rtl and not (spec.sources or spec.package or spec.file_list):
         raise UsageError("`sources` must name the wrapper and the core's RTL (docs/own-core.md)")
-    find_rtl(folder, spec.sources)
+    if lists := [source.name for source in find_rtl(folder, spec.sources) if looks_like_file_list(source)]:
+        raise UsageError(f"{lists[0]} is a file list; name it as `path` in [file_list], and not in `sources`")
     for path in spec.include:
         if not (folder / path).is_dir():
             raise UsageError(f"no include folder {folder / path}")

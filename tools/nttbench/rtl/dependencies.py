@@ -85,7 +85,8 @@ def design_files(design: RtlDesign) -> DesignFiles:
 
 def search_folders(design: RtlDesign) -> tuple[Path, ...]:
     """The folders in which headers and modules are sought, in order."""
-    folders = [*_named_by_flags(design, "folder"), *(source.parent for source in design.sources), *design.include]
+    first = [*_named_by_flags(design, "folder"), *design.include_first]
+    folders = [*first, *(source.parent for source in design.sources), *design.include]
     return tuple(dict.fromkeys(folders))
 
 

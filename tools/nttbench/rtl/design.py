@@ -12,7 +12,7 @@ class RtlDesign:
     """What Verilator or Yosys needs to read a piece of hardware.
 
     `parameters` are those of `top`. `folders` hold the manifests, where data files are looked for first.
-    `flags` are for Verilator alone.
+    `flags` are for Verilator alone. Headers are sought in `include_first`, the sources' folders, and then `include`.
     """
 
     top: str
@@ -22,6 +22,7 @@ class RtlDesign:
     parameters: dict[str, int] = field(default_factory=dict)
     folders: tuple[Path, ...] = ()
     flags: tuple[VerilatorFlag, ...] = ()
+    include_first: tuple[Path, ...] = ()
 
     def under(self, top: str, sources: Iterable[Path], **parameters: int) -> "RtlDesign":
         """The same design inside a new top level."""

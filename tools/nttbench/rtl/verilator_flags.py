@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from nttbench.catalog.file_lists.words import list_words
 from nttbench.errors import UsageError
-from nttbench.files import read_text
 
 Kind = Literal["option", "folder", "verilog", "c++", "binary", "list"]
 
@@ -19,7 +19,6 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys((".a", ".o", ".so"), "binary"),
 }
 _TAKE_TEXT = ("-CFLAGS", "-LDFLAGS", "-MAKEFLAGS")
-_COMMENT = re.compile(r"(?:^|(?<=\s))//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def read_flags(words: Iterable[str], folder: Path, lists: tuple[Path, ...] = ())
             if path.resolve() in lists:
                 raise UsageError(f"the file list {path} includes itself")
             yield VerilatorFlag("list", path=path)
-            yield from read_flags(_listed(path), path.parent if option == "-F" else folder, (*lists, path.resolve()))
+            yield from read_flags(list_words(path), path.parent if option == "-F" else folder, (*lists, path.resolve()))
         elif option == "-y":
             yield VerilatorFlag("folder", path=_path(folder, _value(word, rest)))
         elif word.startswith("-I"):
@@ -82,12 +81,11 @@ def _path(folder: Path, name: str) -> Path:
 def _file(folder: Path, name: str) -> Path:
     path = _path(folder, name)
     if not path.is_file():
-        raise UsageError(f"no file {path}, which `verilator_flags` names; paths start at the folder of core.toml")
+        raise UsageError(
+            f"no file {path}, which `verilator_flags` names; paths start at the folder of core.toml\n"
+            "  the list of a core's own RTL belongs in [file_list] (docs/own-core.md)"
+        )
     return path
-
-
-def _listed(path: Path) -> list[str]:
-    return _split(_COMMENT.sub(" ", read_text(path)), str(path))
 
 
 def _split(text: str, where: str) -> list[str]:
