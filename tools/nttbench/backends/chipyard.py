@@ -15,7 +15,7 @@ from nttbench.files import digest, file_digest
 from nttbench.image.block import Platform, decoded_run
 from nttbench.records import Image, Request, Run, Site, Stop
 from nttbench.results import without_paths
-from nttbench.toolchain.process import Completed, excerpt
+from nttbench.toolchain.process import Completed, ending, excerpt
 
 SETUP_PAGE = "https://chipyard.readthedocs.io/en/stable/Chipyard-Basics/Initial-Repo-Setup.html"
 _NAME = re.compile(r"simulator-[\w.]+-(\w+?)(?:-debug)?")
@@ -88,7 +88,8 @@ def how_it_ended(done: Completed) -> Stop:
     if "(timeout)" in said:
         return Stop("limit")
     if done.returncode or "*** FAILED ***" in said:
-        raise Refusal("simulator", f"the simulator failed with status {done.returncode}{excerpt(done.stderr, 4)}")
+        how = ending(done.returncode) if done.returncode < 0 else f"failed with status {done.returncode}"
+        raise Refusal("simulator", f"the simulator {how}{excerpt(done.stderr, 4)}")
     return Stop()
 
 

@@ -15,6 +15,7 @@ from nttbench.catalog.system import System
 from nttbench.errors import NttbenchError, Refusal
 from nttbench.rtl.soc import identity
 from nttbench.toolchain.fpga_programs import PROGRAMMER
+from nttbench.toolchain.process import ending
 
 # What openFPGALoader 0.10 to 1.1 prints once it has read back that the device is configured.
 # For a Xilinx device it prints that since 0.13.
@@ -60,7 +61,7 @@ def _run_programmer(bitstream: Path, board: Board) -> str:
             lines.append(line)
     if process.returncode:
         raise NttbenchError(
-            f"openFPGALoader could not load {board.name}, and ended with status {process.returncode}\n"
+            f"openFPGALoader could not load {board.name}, and {ending(process.returncode)}\n"
             "  check that the board is plugged in, and that you may use its USB device (openFPGALoader's udev rules)"
         )
     return "".join(lines)

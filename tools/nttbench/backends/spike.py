@@ -10,7 +10,7 @@ from nttbench.image.block import Platform, decoded_run
 from nttbench.records import Image, Request, Run, Stop
 from nttbench.riscv.isa import Isa
 from nttbench.toolchain import needs
-from nttbench.toolchain.process import excerpt, run
+from nttbench.toolchain.process import ending, excerpt, run
 
 _PAGE = 4096
 _MTIMECMP = 0x0200_4000
@@ -56,7 +56,7 @@ class Spike:
             _without_zicntr.add(self.cache_key)
             return self.run(image, request)
         if done.returncode:
-            raise Refusal("simulator", f"Spike ended with status {done.returncode}{excerpt(done.stderr)}")
+            raise Refusal("simulator", f"Spike {ending(done.returncode)}{excerpt(done.stderr)}")
         return decoded_run(image, request, Stop(), record)
 
     def _with_vector_length(self, isa: Isa, vlen: int) -> tuple[Isa, list[str]]:

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
+from nttbench.backends.crashes import build_crash
 from nttbench.backends.data_files import with_data
 from nttbench.backends.verilator_inputs import (
     HOW_TO_NAME,
     check_verilog_read,
+    design_layout,
     headers_read,
     verilator_arguments,
     with_own_paths,
@@ -40,6 +42,12 @@ _RUNTIME = ["verilated.o", "verilated_dpi.o", "verilated_threads.o"]
 # An accelerator needs a simulator for each ring, and its runs are short.
 _QUICK_TO_BUILD = ["-CFLAGS", "-O1", "--output-split", "1000000", "--output-split-cfuncs", "500"]
 _DATA_FILES = "nttbench_data_files.cpp"
+_HINTS = {
+    "Cannot find": f"if the file is there, {HOW_TO_NAME}",
+    "Parameter pin not found": "`parameters` and a file list's -G options go to the wrapper; declare it there, "
+    'or give [file_list] the key exclude = ["-G*"]',
+    "undefined reference": "the C++ files of a file list are left out; name those with DPI code in `verilator_flags`",
+}
 _failed: dict[str, Refusal] = {}
 
 
@@ -65,9 +73,9 @@ def verilate(name: str, design: RtlDesign, harness: Path, flags: list[str]) -> P
     """The program that `harness` makes of `design`, built once. `flags` follow the design's own."""
     files = design_files(design)
     ours = [harness, shipped("sim", "data_files.cpp"), *sorted(harness.parent.glob("*.h"))]
-    contents = [(path, file_digest(path)) for path in (*files.compiled, *ours)]
+    contents = [(path.name, file_digest(path)) for path in (*files.compiled, *ours)]
     code = code_digest("backends/verilate", "backends/verilator_inputs")
-    recipe = digest(design, contents, flags, _toolchain(), code)
+    recipe = digest(design_layout(design, files), contents, flags, _toolchain(), code)
     folder_name = "simulators/" + "".join(c if c.isalnum() else "-" for c in name)
 
     def build(folder: Path) -> list[Path]:
@@ -98,7 +106,9 @@ def _build(design: RtlDesign, files: DesignFiles, harness: Path, flags: list[str
     def step(program: Need, *words: str) -> None:
         done = run([program.path(), *words], cwd=folder)
         if done.returncode:
-            raise Refusal("simulator", f"the simulator does not build{_errors(done.stderr, folder)}")
+            done.stderr = with_own_paths(done.stderr, folder)
+            rejection = Refusal("simulator", f"the simulator does not build{_errors(done.stderr)}")
+            raise build_crash(done, program.name) or rejection
 
     (folder / "harness").symlink_to(harness.parent)
     shutil.copyfile(shipped("sim", "data_files.cpp"), folder / _DATA_FILES)
@@ -134,8 +144,7 @@ def _add_runtime(folder: Path, flags: list[str], make: Callable[..., None]) -> N
         shutil.copyfile(built / name, folder / name)
 
 
-def _errors(output: str, folder: Path) -> str:
-    """The errors of a build, without the warnings ahead of them, and with the user's paths in place of our links."""
+def _errors(output: str) -> str:
+    """The errors of a build, without the warnings ahead of them, and with advice on those that we know."""
     errors = output[max(output.find("%Error"), 0) :]
-    hint = f"\n  if the file is there, {HOW_TO_NAME}" if "Cannot find" in errors else ""
-    return excerpt(with_own_paths(errors, folder)) + hint
+    return excerpt(errors) + "".join(f"\n  {hint}" for words, hint in _HINTS.items() if words in errors)

@@ -16,14 +16,31 @@ _COPIES = "copies"
 def verilator_arguments(design: RtlDesign, folder: Path, files: DesignFiles | None = None) -> list[str]:
     """Copies the files into `folder`, and reaches them through links there, as make takes no path with a space."""
     files = files or design_files(design)
-    named = [(flag.words, flag.path) for flag in design.flags if flag.kind not in ("folder", "list")]
-    homes = list(dict.fromkeys([*files.homes, *(path.parent for _, path in named if path)]))
+    homes = _homes(design, files)
     tree = Tree()
     for path in (*homes, *files.compiled):
         tree.add(path.absolute())
     tree.write(folder / _COPIES)
     for index, home in enumerate(homes):
         (folder / f"rtl{index}").symlink_to(Path(_COPIES, tree_name(home.resolve())))
+    return _arguments(design, files)
+
+
+def design_layout(design: RtlDesign, files: DesignFiles) -> list[str]:
+    """The arguments and the files' names as Verilator sees them. They are the same wherever the design lies."""
+    homes = _homes(design, files)
+    return [*_arguments(design, files), *(f"rtl{homes.index(found.home)}/{found.name}" for found in files.verilog)]
+
+
+def _homes(design: RtlDesign, files: DesignFiles) -> list[Path]:
+    """The folders that get a link: those that are searched, and those of the files that flags name."""
+    named = [flag.path.parent for flag in design.flags if flag.path and flag.kind not in ("folder", "list")]
+    return list(dict.fromkeys([*files.homes, *named]))
+
+
+def _arguments(design: RtlDesign, files: DesignFiles) -> list[str]:
+    homes = _homes(design, files)
+    named = [(flag.words, flag.path) for flag in design.flags if flag.kind not in ("folder", "list")]
 
     def linked(path: Path) -> str:
         return f"rtl{homes.index(path.parent)}/{path.name}"

@@ -5,7 +5,7 @@ import pty
 import subprocess
 import tty
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +13,14 @@ from nttbench.backends.data_files import working_folder
 from nttbench.backends.verilate import verilate
 from nttbench.catalog.boards import Board
 from nttbench.catalog.system import System
+from nttbench.errors import Refusal
 from nttbench.files import shipped
 from nttbench.rtl.design import RtlDesign
 from nttbench.rtl.soc import board_design
+from nttbench.toolchain.process import ending
 
 VIRTUAL_PORT = "virtual"
+_SECONDS_TO_END = 0.1  # The port of a simulator that crashes closes a moment before the process is gone.
 _QUIET_CYCLES = 3 << 15  # A loader that works sends a dot every 2^16.
 
 
@@ -53,5 +56,10 @@ def switched_on(program: Path, board: Board) -> Iterator[VirtualBoard]:
         with process:
             try:
                 yield VirtualBoard(port, process)
+            except Refusal:
+                with suppress(subprocess.TimeoutExpired):
+                    if process.wait(_SECONDS_TO_END) < 0:
+                        raise Refusal("simulator", f"the virtual board {ending(process.returncode)}") from None
+                raise
             finally:
                 process.kill()

@@ -9,6 +9,7 @@ from nttbench.cache import Cache
 from nttbench.files import code_digest, digest, exclusive
 from nttbench.prove.claim import Claim, NotProved, Verdict
 from nttbench.toolchain import process
+from nttbench.toolchain.process import ending
 
 
 class ProverFailed(Exception):
@@ -41,7 +42,7 @@ def verdict_on(claim: Claim, seconds: int) -> Verdict:
         if done.returncode == -signal.SIGXCPU:
             verdict, spent = NotProved(claim.entry, "the time limit has passed", out_of_time=True), seconds
         elif done.returncode:
-            raise ProverFailed(done.stderr.strip().rpartition("\n")[2] or f"it ended with status {done.returncode}")
+            raise ProverFailed(done.stderr.strip().rpartition("\n")[2] or f"it {ending(done.returncode)}")
         else:
             verdict, spent = pickle.loads(bytes.fromhex(done.stdout))
         was_cut = isinstance(verdict, NotProved) and (verdict.out_of_time or spent >= seconds)

@@ -77,6 +77,15 @@ def stop_all() -> None:
             _kill(child)
 
 
+def ending(status: int) -> str:
+    """How a program ended, as words that follow its name. A negative status is the number of a signal."""
+    if status >= 0:
+        return f"ended with status {status}"
+    if -status not in set(signal.Signals):
+        return f"was ended by signal {-status}"
+    return f"was ended by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
+
+
 def excerpt(output: str, lines: int = 12) -> str:
     """The part of a program's output that tells why it failed, indented for an error message."""
     rows = output.strip().splitlines()
