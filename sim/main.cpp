@@ -46,8 +46,12 @@ static uint64_t run_watched(Vsim_top &top, Waveform &waveform, Watcher &watcher)
     while (!watcher.reason) {
         tick(top, waveform, watcher.in_window);
         cycle++;
-        if (top.o_retire)
+        if (top.o_retire) {
             watcher.retire(cycle, top.o_retire_pc, top.o_retire_load, top.o_retire_store, top.o_retire_addr);
+            if (top.o_retire2)
+                watcher.retire(cycle, top.o_retire2_pc, top.o_retire2_load, top.o_retire2_store,
+                               top.o_retire2_addr);
+        }
         if (top.o_trap)
             watcher.trap(top.o_retire_pc);
         if (top.o_halted)
@@ -61,6 +65,7 @@ static uint64_t run_watched(Vsim_top &top, Waveform &waveform, Watcher &watcher)
 
 int main() try {
     constexpr int RESET_CYCLES = 16;
+    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ); // so that a crash loses nothing that the RTL has printed
     const Job job(std::cin);
     Ram memory(job, "image.hex");
     ram = &memory;

@@ -16,6 +16,11 @@ module sim_top #(
     output wire        o_retire_load,
     output wire        o_retire_store,
     output wire [31:0] o_retire_addr,
+    output wire        o_retire2,
+    output wire [31:0] o_retire2_pc,
+    output wire        o_retire2_load,
+    output wire        o_retire2_store,
+    output wire [31:0] o_retire2_addr,
     output wire        o_trap,
     output wire        o_halted
 );
@@ -66,6 +71,10 @@ module sim_top #(
       .i_ram_rdata (ram_rdata),
       .*
   );
+
+`ifndef RETIRES_TWO
+  assign {o_retire2, o_retire2_pc, o_retire2_load, o_retire2_store, o_retire2_addr} = 0;
+`endif
 
 `ifdef ACCEL_DMA
   import "DPI-C" function void dma_access(

@@ -13,6 +13,7 @@ public:
 
     // The window opens as the call retires, and is charged from the retirement before. It closes as the
     // nop after the call retires, less what that nop costs alone, so the return's refetch is inside it.
+    // The second of two instructions that retire together comes with the same `cycle`, and so costs nothing.
     void retire(uint64_t cycle, uint32_t pc, bool load, bool store, uint32_t address) {
         const int64_t cycles = cycle - last_cycle_;
         last_cycle_ = cycle;
@@ -25,7 +26,7 @@ public:
                 check_access(job_.in_setup, load, store, address);
         } else if (pc == job_.returned) {
             profile_->charge_last(cycles - idle_cycles_);
-            windows_.push_back({profile_->total_cycles, profile_->instret});
+            windows_.push_back({profile_->total_cycles, int64_t(profile_->instret), hold_up_});
             leave_window(cycle);
         } else if (job_.handler && pc == job_.handler) {
             leave_window(cycle); // the handler's record will name the trap
@@ -75,11 +76,9 @@ public:
     // The JSON members "stop" and "windows", the profile of the last call, and "first" with that of an
     // earlier one.
     void print() const {
-        const char *comma = "";
-        std::printf("\"stop\":[\"%s\",%u,%u],\"windows\":[", reason, last_pc_, address_);
-        for (const auto &[cycles, instret] : windows_)
-            std::printf("%s[%" PRId64 ",%" PRIu64 "]", std::exchange(comma, ","), cycles, instret);
-        std::printf("],");
+        std::printf("\"stop\":[\"%s\",%u,%u],", reason, last_pc_, address_);
+        print_rows("\"windows\"", windows_);
+        std::printf(",");
         if (first_profile_) {
             std::printf("\"first\":{");
             first_profile_->print();
@@ -118,9 +117,15 @@ private:
             started_ = true;
             deadline_ = cycle + job_.driver_limit + job_.call_limit; // a kernel's own set-up runs here
         }
-        if (pc == job_.idle)
+        // Two instructions lie between the reading of the cycle counter and either marker.
+        const int64_t lead_in = last_two_[0] + last_two_[1];
+        last_two_ = {last_two_[1], cycles};
+        if (pc == job_.idle) {
             idle_cycles_ = cycles;
+            idle_lead_in_ = lead_in;
+        }
         if (pc == job_.call) {
+            hold_up_ = lead_in - idle_lead_in_;
             if (profile_)
                 first_profile_.emplace(std::move(*profile_));
             profile_.emplace(job_).retire(pc, 0, cycles);
@@ -146,9 +151,11 @@ private:
     const Job &job_;
     const Ram &ram_;
     std::optional<Profile> profile_, first_profile_;
-    std::vector<std::pair<int64_t, uint64_t>> windows_;
+    Rows<3> windows_; // cycles, instructions, hold-up
     uint64_t last_cycle_ = 0, deadline_ = START_LIMIT;
-    int64_t idle_cycles_ = 0;
+    std::array<int64_t, 2> last_two_ = {}; // the cycles of the driver's last two instructions
+    int64_t idle_cycles_ = 0, idle_lead_in_ = 0;
+    int64_t hold_up_ = 0; // by how much the driver took longer to reach this call than in the calibration
     uint32_t last_pc_ = 0, address_ = 0;
     bool started_ = false, runs_on_ = false;
 };

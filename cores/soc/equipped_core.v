@@ -26,6 +26,13 @@ module equipped_core (
     output wire        o_retire_load,
     output wire        o_retire_store,
     output wire [31:0] o_retire_addr,
+`ifdef RETIRES_TWO
+    output wire        o_retire2,
+    output wire [31:0] o_retire2_pc,
+    output wire        o_retire2_load,
+    output wire        o_retire2_store,
+    output wire [31:0] o_retire2_addr,
+`endif
     output wire        o_trap
 );
   wire valid, ready;
@@ -170,6 +177,13 @@ module equipped_core (
       .o_retire_load (o_retire_load),
       .o_retire_store(o_retire_store),
       .o_retire_addr (o_retire_addr),
+`ifdef RETIRES_TWO
+      .o_retire2      (o_retire2),
+      .o_retire2_pc   (o_retire2_pc),
+      .o_retire2_load (o_retire2_load),
+      .o_retire2_store(o_retire2_store),
+      .o_retire2_addr (o_retire2_addr),
+`endif
       .o_trap        (o_trap)
   );
 endmodule

@@ -8,7 +8,8 @@
 module monitor (
     input wire i_clk,
     input wire i_rst,
-    input wire i_retire,
+
+    input wire [1:0] i_retire,  // a bit for each slot; the second is set only with the first
 
     input  wire        i_write,
     input  wire [ 1:0] i_word,
@@ -23,7 +24,7 @@ module monitor (
 
   always @(posedge i_clk) begin
     cycles <= cycles + 1;
-    if (i_retire) retired <= retired + 1;
+    if (i_retire[0]) retired <= retired + (i_retire[1] ? 2 : 1);
     if (i_write && i_word == 0) o_halted <= 1;
     if (i_rst) begin
       cycles   <= Start;

@@ -42,6 +42,13 @@ module soc #(
     output wire        o_retire_load,
     output wire        o_retire_store,
     output wire [31:0] o_retire_addr,
+`ifdef RETIRES_TWO
+    output wire        o_retire2,
+    output wire [31:0] o_retire2_pc,
+    output wire        o_retire2_load,
+    output wire        o_retire2_store,
+    output wire [31:0] o_retire2_addr,
+`endif
     output wire        o_trap,
 
     // High from the firmware's write to the monitor's halt register.
@@ -134,13 +141,24 @@ module soc #(
       .o_retire_load (o_retire_load),
       .o_retire_store(o_retire_store),
       .o_retire_addr (o_retire_addr),
+`ifdef RETIRES_TWO
+      .o_retire2      (o_retire2),
+      .o_retire2_pc   (o_retire2_pc),
+      .o_retire2_load (o_retire2_load),
+      .o_retire2_store(o_retire2_store),
+      .o_retire2_addr (o_retire2_addr),
+`endif
       .o_trap        (o_trap)
   );
 
   monitor monitor (
       .i_clk   (i_clk),
       .i_rst   (i_rst),
-      .i_retire(o_retire),
+`ifdef RETIRES_TWO
+      .i_retire({o_retire2, o_retire}),
+`else
+      .i_retire({1'b0, o_retire}),
+`endif
       .i_write (access && addr[31] && o_ram_wstrb != 0),
       .i_word  (addr[3:2]),
       .o_rdata (monitor_rdata),

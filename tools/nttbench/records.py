@@ -281,7 +281,8 @@ class Run:
     """What came home. `reply` is None unless the record is whole and has the firmware's end marker.
 
     `outputs` has the bytes of each call's outputs. Where there is a retire trace, `windows` has the marker count of
-    each call that returned, and `by_function` its cycles in each function.
+    each call that returned, and `by_function` its cycles in each function. `hold_ups` are the cycles that the driver
+    lost between its reading of the counter and each call, as to a miss in a cache with short lines.
     """
 
     stop: Stop
@@ -289,3 +290,4 @@ class Run:
     outputs: tuple[bytes, ...] = ()
     windows: tuple[Count, ...] | None = None
     by_function: tuple[dict[str, int], ...] = ()
+    hold_ups: tuple[int, ...] = ()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nttbench.backends.backend import driver_cycles, soc_setup
+from nttbench.backends.crashes import simulator_crash
 from nttbench.backends.data_files import NO_DATA_FILE, simulator_key, working_folder
 from nttbench.backends.verilate import WaveFormat, build_simulator, verilator_version
 from nttbench.catalog.accels import SOCKET_ADDRESS, SOCKET_BYTES
@@ -20,7 +21,7 @@ from nttbench.image.block import Platform, decoded_run, filled_block
 from nttbench.records import Count, Image, Request, Run, Span, Stop
 from nttbench.riscv.instructions import Listing
 from nttbench.rtl.accel import describe_accel
-from nttbench.toolchain.process import excerpt, run
+from nttbench.toolchain.process import run
 
 Rows = list[list[int]]
 
@@ -93,18 +94,16 @@ class Verilator:
         try:
             seen = json.loads(done.stdout.rstrip().rpartition("\n")[2])
         except json.JSONDecodeError:
-            said = excerpt(done.stdout + done.stderr)
-            raise Refusal(
-                "simulator", f"the simulator ended with status {done.returncode} and no record{said}"
-            ) from None
+            raise simulator_crash(done.returncode, done.stdout + done.stderr) from None
         stop = Stop(*seen["stop"])
         if seen["write_past_ram"] and stop.reason != "stray-write":
             stop = Stop("stray-write", None, seen["write_past_ram"])
-        windows = tuple(Count(*window) for window in seen["windows"])
+        windows = tuple(Count(cycles, instret) for cycles, instret, _ in seen["windows"])
+        hold_ups = tuple(hold_up for _, _, hold_up in seen["windows"])
         profiles = [seen["first"], seen] if "first" in seen else [seen]
         by_function = tuple(_cycles_by_function(image, profile["costs"]) for profile in profiles)
         result = decoded_run(image, request, stop, bytes.fromhex(seen["record"]))
-        result = replace(result, windows=windows, by_function=by_function)
+        result = replace(result, windows=windows, by_function=by_function, hold_ups=hold_ups)
         names = ("costs", "calls", "callers", "chunks", "excerpt", "stretches", "steps")
         tables = (seen.get(name, []) for name in names)
         return Observation(result, seen["cycles"], *tables)

@@ -24,7 +24,8 @@ _MESSAGES: dict[CoreFault, tuple[str, str]] = {
     ),
     "skipped": (
         "the retirement port went from PC {last}, which is no jump, to {next}",
-        "o_retire must be high for one cycle for each instruction, in order, with its own address on o_retire_pc",
+        "o_retire must be high for one cycle for each instruction, in order, with its own address on o_retire_pc;\n"
+        "  a core that can retire two in a cycle needs `retire_width = 2`",
     ),
     "mislabelled": (
         "the retirement port shows a load or store at PC {next}, where the program has none",

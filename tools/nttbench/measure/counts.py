@@ -24,8 +24,8 @@ def count_calls(job: Job, run: Run, reply: Reply, counts_cycles: bool) -> tuple[
             "the core ran the call, but its retirement port never showed the PC markers\n"
             "  o_retire_pc must be the address of the instruction that retires (docs/own-core.md)",
         )
-    for window, count in zip(run.windows, counted, strict=True):
-        apart = (window.cycles - count.cycles) % _WORD
+    for window, count, hold_up in zip(run.windows, counted, run.hold_ups, strict=True):
+        apart = (window.cycles + hold_up - count.cycles) % _WORD
         if min(apart, _WORD - apart) > job.core.spec.clock_tolerance or window.instret % _WORD != count.instret:
             raise Refusal(
                 "clocks",
