@@ -72,7 +72,7 @@ def allocate(
 ) -> Allocated:
     """Turns steps into lines on these registers. `repeats` names the scopes that last for more than one iteration.
 
-    Constants leave `slack` registers spare, so that a scheduler can move instructions. If the steps repeat a
+    The lines leave `slack` registers of the pool spare, so that a scheduler can move instructions. If the steps repeat a
     pattern, its first `period` steps decide which constants stay.
     """
     variables = [step.variables for step in steps]
@@ -93,7 +93,7 @@ def allocate(
     for variable, register in homes.items():
         assert variable.make
         result.lines[variable.scope] += variable.make(register)
-    file = _RegisterFile(registers[:working], uses, target, result)
+    file = _RegisterFile(registers[: min(working, len(registers) - len(pinned) - slack)], uses, target, result)
     for step, needed in zip(steps, variables, strict=True):
         loose = [variable for variable in needed if variable not in homes]
         names = homes | file.fetch(loose)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from nttbench.codegen.assembler.allocate import Allocated, Scope, allocate
-from nttbench.codegen.assembler.assembly import Macro, expand
+from nttbench.codegen.assembler.assembly import Line, Macro, expand
 from nttbench.codegen.assembler.dependences import dependences
 from nttbench.codegen.assembler.encoding import is_straight
 from nttbench.codegen.assembler.rename import renamed
@@ -11,23 +11,25 @@ from nttbench.codegen.assembler.scheduler import best_order
 from nttbench.codegen.routines.body import Body
 
 _SLACKS = (0, 1, 2, 4)
+_FEW_STALLS = 0.01  # As a share of the cycles. A spare register costs about as much.
 
 
 def arrange(body: Body, pointers: Collection[str], repeats: Sequence[Scope]) -> Allocated:
     """Allocates the registers other than `pointers`, and schedules the iteration if the target gains from that.
 
-    `repeats` names the scopes that last for more than one iteration. A register can keep a constant or hide a latency,
-    so constants give up registers for as long as that saves cycles. A body with a loop or a call keeps its order.
+    `repeats` names the scopes that last for more than one iteration. A register can keep a value or hide a latency,
+    so values give up registers for as long as that saves cycles. A body with a loop or a call keeps its order.
     """
     arithmetic, target = body.arithmetic, body.arithmetic.target
     free = arithmetic.free_registers(*pointers)
     if not target.overlaps or not all(is_straight(step.op) for step in body.steps if isinstance(step.op, Macro)):
         return allocate(body.steps, free, target, repeats, period=body.period)
-    best, fewest = Allocated(), None
+    best, fewest, tried = Allocated(), None, list[Line]()
     for slack in _SLACKS:
         allocated = allocate(body.steps, free, target, repeats, slack, body.period)
-        if allocated.pool == best.pool:
+        if allocated.lines["iteration"] == tried and allocated.pool == best.pool:
             continue
+        tried = allocated.lines["iteration"]
         code = [line for line in expand(allocated.lines["iteration"]) if line.op]
         nodes = dependences(code, set(allocated.pool), body.table, target, arithmetic.registers)
         order, cycles, stalls = best_order(nodes, len(allocated.pool), target)
@@ -35,6 +37,6 @@ def arrange(body: Body, pointers: Collection[str], repeats: Sequence[Scope]) -> 
             break
         allocated.lines["iteration"] = renamed(order, allocated.pool)
         best, fewest = allocated, cycles
-        if stalls <= 1 or len(allocated.pool) == len(free):
+        if stalls <= _FEW_STALLS * cycles:
             break
     return best

@@ -14,6 +14,7 @@ from nttbench.codegen.assembler.estimate import fetch_misses
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.loops import framed
+from nttbench.codegen.routines.transform.butterflies import negates
 from nttbench.codegen.routines.transform.pass_code import PassCode, pass_code
 from nttbench.codegen.routines.transform.passes import Pass, Transform
 from nttbench.codegen.routines.transform.weights import weights
@@ -199,6 +200,10 @@ class _PassSearch:
         widest, accepts = storable(arithmetic, contract), arithmetic.times[0].accepts
         if 1 in self._depths:  # With so many splits to try, a second goal would take longer than it is worth.
             return [widest]
+        goals = [widest]
+        if self._transform.inverse and negates(arithmetic):  # Then most sums lie about zero.
+            signed = bounds.word(contract.element.bits, signed=True)
+            goals.append(bounds.meet(signed, bounds.symmetric(bounds.width(widest) // 2)))
         if self._transform.inverse:
             product = arithmetic.times[-1].gives
             easy = bounds.hull(
@@ -206,5 +211,5 @@ class _PassSearch:
             )
         else:
             easy = reductions.before_layers(arithmetic, following - 1, accepts)
-        easy = bounds.meet(easy, widest)
-        return list(dict.fromkeys([widest, easy] if reductions.reachable(arithmetic, easy) else [widest]))
+        goals.append(bounds.meet(easy, widest))
+        return [goal for goal in dict.fromkeys(goals) if goal == widest or reductions.reachable(arithmetic, goal)]

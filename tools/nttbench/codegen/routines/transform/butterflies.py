@@ -7,6 +7,8 @@ w(2k) and w(2k + 1). Going depth first, each twiddle is needed once, and few val
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from nttbench.codegen import bounds
+from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.routines.body import Body, Bounded, Twiddle
 from nttbench.codegen.routines.reductions import room_for
 from nttbench.ring.formula import Interval
@@ -55,6 +57,15 @@ def forward(body: Body, group: Group) -> None:
     split(1, 0, group.size // 2)
 
 
+def negates(arithmetic: Arithmetic) -> bool:
+    """Whether the inverse negates the products of each lower half, by taking the opposite twiddle at each even node.
+
+    The difference of two products is then a sum, which needs no multiple of q to suit an unsigned operand.
+    """
+    product = arithmetic.times[-1]
+    return product.accepts.low == 0 and product.gives.low == 0 and product.accepts.high >= 2 * product.gives.high
+
+
 def inverse(body: Body, group: Group, scale: int) -> None:
     """Gentleman-Sande: x, y = x + y, w (y - x). The last sums are multiplied by `scale`, which w1 includes."""
     accepts = body.arithmetic.times[-1].accepts
@@ -64,13 +75,21 @@ def inverse(body: Body, group: Group, scale: int) -> None:
         if half > 1:
             merge(2 * node, start, half // 2)
             merge(2 * node + 1, start + half, half // 2)
-        body.comment(f"{_halves(start, half)}: x + y and w{node} (y - x)")
+        negated = f"; each x from x{start + half // 2} on is negated" if half > 1 and negates(body.arithmetic) else ""
+        body.comment(f"{_halves(start, half)}: x + y and w{node} (y - x){negated}")
         for low in range(start, start + half):
             high = low + half
             x, y = body.make_room(values.get(low) or group.load(low), values.get(high) or group.load(high), accepts)
-            difference = body.subtract(y, x)
-            values[low] = body.add(x, y)
-            body.tag(f"x{low} = x{low} + x{high}")
+            if half > 1 and low - start >= half // 2 and negates(body.arithmetic):
+                values[low] = body.subtract(y, x)
+                body.tag(f"x{low} = x{low} + x{high}, from -x{low}")
+                difference = body.add(x, y)
+            else:
+                if node == 1 and scale != 1:
+                    y = _raised_for_both(body, x, y, accepts)
+                difference = body.subtract(y, x)
+                values[low] = body.add(x, y)
+                body.tag(f"x{low} = x{low} + x{high}")
             if node == 1:
                 values[high] = body.times_last(difference, group.twiddle(node), group.goal, into=y)
             else:
@@ -81,6 +100,15 @@ def inverse(body: Body, group: Group, scale: int) -> None:
                 group.store(low, values[low] if scale == 1 else body.times_last(values[low], scale, group.goal))
 
     merge(1, 0, group.size // 2)
+
+
+def _raised_for_both(body: Body, x: Bounded, y: Bounded, accepts: Interval) -> Bounded:
+    """y plus a multiple of q, where that one addition lets both x + y and y - x be multiplied."""
+    size = max(x.bound.high, -x.bound.low)
+    goal = Interval(accepts.low + size, accepts.high - size)
+    if accepts.covers(bounds.plus(x.bound, y.bound)) or not bounds.shifts(y.bound, goal, body.arithmetic.q):
+        return y
+    return body.settle(y, goal)
 
 
 def _halves(start: int, half: int) -> str:

@@ -124,7 +124,10 @@ class Pass:
         exponent = bit_reverse(((self.rows + block - 1) << level) + node, ring.layers)
         if not self.transform.inverse:
             return pow(ring.psi, exponent, ring.q)
-        return pow(ring.psi, ring.slots - exponent, ring.q) * (self._scale() if node == 1 else 1) % ring.q
+        w = pow(ring.psi, ring.slots - exponent, ring.q)
+        if node == 1:
+            return w * self._scale() % ring.q
+        return ring.q - w if node % 2 == 0 and butterflies.negates(self.transform.arithmetic) else w
 
     def _scale(self) -> int:
         contract = self.transform.contract
