@@ -72,8 +72,8 @@ def allocate(
 ) -> Allocated:
     """Turns steps into lines on these registers. `repeats` names the scopes that last for more than one iteration.
 
-    The lines leave `slack` registers of the pool spare, so that a scheduler can move instructions. If the steps repeat a
-    pattern, its first `period` steps decide which constants stay.
+    The lines leave `slack` registers of the pool spare, so that a scheduler can move instructions. If the steps repeat
+    a pattern, its first `period` steps decide which constants stay.
     """
     variables = [step.variables for step in steps]
     uses: dict[Variable, deque[int]] = {}

@@ -23,6 +23,7 @@ from nttbench.ring.formula import Interval
 
 _SMALL_DEPTHS = (1, 2, 3)
 _USUAL_DEPTH = 4
+_LEAST_UNROLLING_GAIN = 0.005
 _RIVALS = 3  # How many splits into passes may be written and timed.
 _PINNED_WORDS = 22  # Of coefficients and twiddles together, which leaves registers for pointers and products.
 _shared_pass = functools.lru_cache(maxsize=256)(Pass)
@@ -56,7 +57,7 @@ def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unroll
                 break
             if plan.split in timed:
                 continue
-            coded = [(each, pass_code(each, unroll)) for each, unroll in plan.passes]
+            coded = _coded(plan)
             lines = ahead + [line for _, code in coded for line in code.lines]
             size = code_bytes(framed(lines, arithmetic, max(code.stack_words for _, code in coded)))
             if size <= code_room:
@@ -65,6 +66,17 @@ def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unroll
         if timed:
             return min(timed.values(), key=lambda each: each[0])[1]
     raise NoPlan(f"the generator has no plan for the {transform.contract.kind} that fits its limit on code")
+
+
+def _coded(plan: PassPlan) -> CodedPlan:
+    """The code of each pass. It stays rolled up where unrolling turns out to gain too little."""
+    rolled = [(each, pass_code(each, 1)) for each, _ in plan.passes]
+    unrolled = [
+        (each, min(code, pass_code(each, unroll), key=lambda code: code.cycles))
+        for (each, code), (_, unroll) in zip(rolled, plan.passes, strict=True)
+    ]
+    before, after = (sum(code.cycles for _, code in coded) for coded in (rolled, unrolled))
+    return unrolled if after <= (1 - _LEAST_UNROLLING_GAIN) * before else rolled
 
 
 def sketch(transform: Transform) -> int | None:

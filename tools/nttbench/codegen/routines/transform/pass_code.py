@@ -29,13 +29,9 @@ class PassCode(NamedTuple):
         return [Line("lla", (TABLE, table.name)) if table and line is _UNNAMED_TABLE else line for line in self.lines]
 
 
-def pass_code(each: Pass, unroll: int) -> PassCode:
-    """The pass with `unroll` groups in an iteration, or with one if that turns out no slower."""
-    return min((_code(each, count) for count in sorted({1, unroll})), key=lambda code: code.cycles)
-
-
 @functools.lru_cache(maxsize=64)
-def _code(each: Pass, unroll: int) -> PassCode:
+def pass_code(each: Pass, unroll: int) -> PassCode:
+    """The pass, with `unroll` groups in an iteration."""
     arithmetic, rows_at_once = each.transform.arithmetic, each.rows_in(unroll)
     lines = [Line(""), *_description(each, unroll)]
     bodies = [_arranged(each, row, unroll) for row in range(each.rows if each.inlined else 1)]
