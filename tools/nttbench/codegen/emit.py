@@ -75,7 +75,7 @@ class _Part:
         ]
 
     def _code(self, function: Function, compressed: bool) -> list[Line]:
-        """Compressed code starts each loop on a word, as a jump into the middle of one costs a second fetch."""
+        """The function's lines, with the directives that its encoding needs."""
         lines = self._spelled(function.lines)
         if not self._target.compresses:
             return list(lines)
@@ -83,7 +83,7 @@ class _Part:
             return [Line(".option", ("push",)), _WHOLE_WORDS, *lines, Line(".option", ("pop",))]
         code = []
         for line in lines:
-            if line.turns and str(line.op).endswith(":"):
+            if self._target.aligns_loops and line.turns and str(line.op).endswith(":"):
                 code.append(Line(".balign", ("4",)))
             code.append(line)
         return code

@@ -94,11 +94,12 @@ def allocate(
         assert variable.make
         result.lines[variable.scope] += variable.make(register)
     file = _RegisterFile(registers[: min(working, len(registers) - len(pinned) - slack)], uses, target, result)
+    names, iteration = dict(homes), result.lines["iteration"]
     for step, needed in zip(steps, variables, strict=True):
         loose = [variable for variable in needed if variable not in homes]
-        names = homes | file.fetch(loose)
-        operands = tuple(_spell(operand, names) for operand in step.operands)
-        result.lines["iteration"].append(Line(step.op, operands, step.comment))
+        names.update(file.fetch(loose))
+        operands = [names[each] if type(each) is Variable else _spell(each, names) for each in step.operands]
+        iteration.append(Line(step.op, tuple(operands), step.comment))
         file.release(loose)
     return result
 
@@ -135,15 +136,17 @@ class _RegisterFile:
         self._slots: dict[Variable, int] = {}
 
     def fetch(self, variables: list[Variable]) -> dict[Variable, str]:
+        """Gives each of the variables a register, and returns those that are new."""
+        new = {}
         for variable in variables:
             if variable not in self._held:
                 register = self._free.popleft() if self._free else self._evict(keep=variables)
-                self._held[variable] = register
+                self._held[variable] = new[variable] = register
                 if variable.make:
                     self._lines += variable.make(register)
                 elif variable in self._slots:
                     self._stack_access(self._target.load, register, self._slots.pop(variable))
-        return self._held
+        return new
 
     def release(self, variables: list[Variable]) -> None:
         """Frees the registers of the variables that have had their last use."""

@@ -96,7 +96,7 @@ class _Stopwatch:
         heads: list[tuple[int, int]] = []
         for line in _straightened(lines) if in_order else lines:
             if line.turns and str(line.op).endswith(":"):
-                if self.size % 4:
+                if self.size % 4 and target.aligns_loops:
                     self._issue(_PADDING)
                 heads.append((self._now, self.size))
             elif in_order and isinstance(line.op, str):

@@ -54,6 +54,11 @@ class Target:
         """Whether the multiplier works beside the pipeline, and takes a product less often than every cycle."""
         return any(cost.interval > cost.cycles for cost in map(self.costs.of, MULTIPLICATIONS))
 
+    @functools.cached_property
+    def aligns_loops(self) -> bool:
+        """Whether compressed code starts each loop on a word, as a jump into the middle of one costs a second fetch."""
+        return bool(self.costs.fetch or self.costs.icache)
+
     def load(self, bits: int, signed: bool = True) -> str:
         """The mnemonic that loads so many bits."""
         return f"l{_SIZES[bits]}{'' if signed or bits == self.xlen else 'u'}"

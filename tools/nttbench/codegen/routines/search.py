@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,10 +24,12 @@ from nttbench.ring.formula import Interval
 
 _SMALL_DEPTHS = (1, 2, 3)
 _USUAL_DEPTH = 4
+_ANY_ROOM = 1 << 15  # Enough for passes that are not inlined.
+_RANGES = 3  # How many ranges between two passes are followed up.
 _LEAST_UNROLLING_GAIN = 0.005
 _RIVALS = 3  # How many splits into passes may be written and timed.
 _PINNED_WORDS = 22  # Of coefficients and twiddles together, which leaves registers for pointers and products.
-_shared_pass = functools.lru_cache(maxsize=256)(Pass)
+_shared_pass = functools.lru_cache(maxsize=2048)(Pass)
 
 
 CodedPlan = list[tuple[Pass, PassCode]]
@@ -38,6 +41,9 @@ class PassPlan(NamedTuple):
     cycles: int
     size: int
     passes: tuple[tuple[Pass, int], ...]
+
+    def then(self, other: "PassPlan") -> "PassPlan":
+        return PassPlan(self.cycles + other.cycles, self.size + other.size, self.passes + other.passes)
 
     @property
     def split(self) -> tuple[int, ...]:
@@ -96,14 +102,14 @@ def _plans(transform: Transform, code_room: int, unrolls: bool) -> Iterator[list
 
     Sizes are estimates, so the caller checks the real one. Raises NoPlan if no plan of any size is safe.
     """
-    layers, usual, target = transform.contract.ring.layers, transform.arithmetic.depths, transform.arithmetic.target
-    searches = [_PassSearch(transform, depths, code_room, unrolls) for depths in dict.fromkeys([usual, _SMALL_DEPTHS])]
-    for search in searches:
-        found = _shortlist([plan for depth in search.next_depths(layers) for plan in search.start(depth)])
+    usual, target = transform.arithmetic.depths, transform.arithmetic.target
+    for depths in dict.fromkeys([usual, _SMALL_DEPTHS]):
+        found = _PassSearch(transform, depths, code_room, unrolls).plans()
         cached = (plan._replace(cycles=plan.cycles + fetch_misses(target, plan.size)) for plan in found)
         yield sorted(cached, key=_fastest_first)
-    if not any(search.found_safe for search in searches):
-        raise NoPlan(f"the generator has no safe plan for the {transform.contract.kind}: {searches[-1].obstacle}")
+    any_size = _PassSearch(transform, _SMALL_DEPTHS, _ANY_ROOM, unrolls=False)
+    if any_size.follow([1] * transform.contract.ring.layers) is None and not any_size.plans():
+        raise NoPlan(f"the generator has no safe plan for the {transform.contract.kind}: {any_size.obstacle}")
 
 
 def output_range(contract: Contract) -> Interval:
@@ -148,15 +154,33 @@ class _PassSearch:
     def __init__(self, transform: Transform, depths: tuple[int, ...], code_room: int, unrolls: bool) -> None:
         self._transform, self._arithmetic, self._depths, self._room = transform, transform.arithmetic, depths, code_room
         self._layers, self._unrolls = transform.contract.ring.layers, unrolls
-        self.found_safe, self.obstacle = False, ""
+        self.obstacle = ""
         self._pass = functools.cache(functools.partial(_shared_pass, transform))
-        self._finish = functools.cache(self._ways_to_finish)
 
-    def next_depths(self, left: int) -> list[int]:
+    def plans(self) -> list[PassPlan]:
+        """The best whole plans that fit. Plans grow a pass at a time, and only the most promising grow on."""
+        started: dict[tuple[int, int], list[PassPlan]] = defaultdict(list)  # By the layers left, and the next depth.
+        for depth in self._next_depths(self._layers):
+            started[self._layers, depth] = [PassPlan(0, 0, ())]
+        for left, depth in itertools.product(range(self._layers, 0, -1), self._depths):
+            for source, heads in self._promising(started[left, depth]).items():
+                for following in self._next_depths(left - depth) or [0]:
+                    tails = self._single_passes(left, depth, source, following)
+                    longer = (head.then(tail) for tail in tails for head in heads)
+                    started[left - depth, following] += [plan for plan in longer if plan.size <= self._room]
+        return _shortlist(started[0, 0])
+
+    def _promising(self, heads: list[PassPlan]) -> dict[Interval, list[PassPlan]]:
+        """The plans by the range that they end in: a few of the fastest ranges, and that of the smallest plan."""
+        by_range: dict[Interval, list[PassPlan]] = defaultdict(list)
+        for head in sorted(heads, key=_fastest_first):
+            by_range[head.passes[-1][0].result if head.passes else self._transform.contract.input].append(head)
+        kept = list(by_range)[:_RANGES]
+        kept += sorted(by_range, key=lambda source: min(head.size for head in by_range[source]))[:1]
+        return {source: _shortlist(by_range[source]) for source in kept}
+
+    def _next_depths(self, left: int) -> list[int]:
         return [depth for depth in self._depths if depth == left or depth + min(self._depths) <= left]
-
-    def start(self, depth: int) -> list[PassPlan]:
-        return self._finish(self._layers, depth, self._transform.contract.input)
 
     def follow(self, depths: list[int]) -> int | None:
         """The cycles of passes of these depths, each of which spares the next its reductions. None if not safe."""
@@ -173,23 +197,19 @@ class _PassSearch:
     def _top(self, left: int, depth: int) -> int:
         return left - depth if self._transform.inverse else self._layers - left
 
-    def _ways_to_finish(self, left: int, depth: int, source: Interval) -> list[PassPlan]:
-        """The best plans for the `left` layers that remain, beginning with a pass of this depth."""
+    def _single_passes(self, left: int, depth: int, source: Interval, following: int) -> list[PassPlan]:
+        """The ways to make the next pass, if one of the `following` depth comes after it."""
         top, found = self._top(left, depth), []
-        for following in self.next_depths(left - depth) or [0]:
-            for goal, inlined in itertools.product(self._goals(following), self._inlining(top, depth)):
-                try:
-                    first = self._pass(top, depth, inlined, source, goal)
-                    rests = self._finish(left - depth, following, first.result) if following else [PassPlan(0, 0, ())]
-                    weighed = weights(first)
-                    for unroll in weighed.unrollings if self._unrolls else [1]:
-                        cycles, size, head = weighed.cycles(unroll), weighed.size(unroll), (first, unroll)
-                        found += [PassPlan(cycles + r.cycles, size + r.size, (head, *r.passes)) for r in rests]
-                except NoPlan as refusal:
-                    self.obstacle = refusal.message
-        if found:
-            self.found_safe = True
-        return _shortlist([plan for plan in found if plan.size <= self._room])
+        for goal, inlined in itertools.product(self._goals(following), self._inlining(top, depth)):
+            each = self._pass(top, depth, inlined, source, goal)
+            try:
+                weighed = weights(each)
+            except NoPlan as refusal:
+                self.obstacle = refusal.message
+                continue
+            for unroll in weighed.unrollings if self._unrolls else [1]:
+                found.append(PassPlan(weighed.cycles(unroll), weighed.size(unroll), ((each, unroll),)))
+        return found
 
     def _inlining(self, top: int, depth: int) -> list[bool]:
         """The values of `inlined` that are worth trying for a pass.

@@ -29,7 +29,7 @@ class PassCode(NamedTuple):
         return [Line("lla", (TABLE, table.name)) if table and line is _UNNAMED_TABLE else line for line in self.lines]
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=32)
 def pass_code(each: Pass, unroll: int) -> PassCode:
     """The pass, with `unroll` groups in an iteration."""
     arithmetic, rows_at_once = each.transform.arithmetic, each.rows_in(unroll)

@@ -79,17 +79,17 @@ class Pass:
     def last(self) -> bool:
         return self.top == 0 if self.transform.inverse else self.top + self.depth == self.transform.contract.ring.layers
 
-    @functools.cached_property
+    @property
     def sample(self) -> Body:
         """The body of one group, which stands for all, since rows differ in their constants alone. Raises NoPlan."""
-        return self.body(self.rows * 2 // 3, 1)
+        return _sample(self)
 
     @functools.cached_property
     def result(self) -> Interval:
         """The range of the values that the pass stores."""
         return bounds.hull(*self.sample.stored)
 
-    @property
+    @functools.cached_property
     def row_bytes(self) -> int:
         """The size of a row of its table."""
         return len(self.sample.columns) * self.sample.twiddle_bytes
@@ -177,3 +177,8 @@ class Pass:
             if self.rows > self.rows_in(unroll):
                 roles[TABLE_END] = "end of the twiddles"
         return roles
+
+
+@functools.lru_cache(maxsize=4)  # Many bodies would keep the garbage collector busy.
+def _sample(each: Pass) -> Body:
+    return each.body(each.rows * 2 // 3, 1)

@@ -20,6 +20,7 @@ class Weights:
     def __init__(self, each: Pass) -> None:
         arithmetic, contract = each.transform.arithmetic, each.transform.contract
         self._pass, self._target = each, arithmetic.target
+        self.result = each.result
         free = arithmetic.free_registers(*each.pointers(1))
         lines = allocate(each.sample.steps, free, self._target, each.repeats(1)).lines
         self._cycles = {scope: throughput(lines[scope], self._target, arithmetic.registers) for scope in lines}
@@ -65,4 +66,4 @@ class Weights:
         return found
 
 
-weights = functools.lru_cache(maxsize=256)(Weights)
+weights = functools.lru_cache(maxsize=2048)(Weights)
