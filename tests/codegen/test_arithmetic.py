@@ -10,61 +10,28 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import support
-from interpreter import Interpreter
-from nttbench.codegen.arithmetic.chains import signed_digits
+from nttbench.codegen.arithmetic.base import Chainable
+from nttbench.codegen.arithmetic.chains import low_product, signed_digits
 from nttbench.codegen.arithmetic.choose import candidates
 from nttbench.codegen.arithmetic.fractions import Fractions
+from nttbench.codegen.assembler.assembly import parse
 from nttbench.ring.formula import Interval
 from nttbench.ring.ring import make_ring, nearest_moduli
+from operations import faults
 
-TARGETS = [support.target(isa) for isa in ("rv32im", "rv32i", "rv64im", "rv64i")]
+# The serial multiplier is so slow that every arithmetic is a candidate.
+SLOW_MULTIPLIER = support.target("rv32im", "picorv32-im-serial")
+TARGETS = [SLOW_MULTIPLIER, *(support.target(isa) for isa in ("rv32i", "rv64im", "rv64i"))]
 # Where one arithmetic, or one form of it, gives way to the next.
 BORDERS = [17, 16384, 18919, 21845, (1 << 32) // 5, (1 << 32) // 3, 1 << 31, 1 << 32, (1 << 64) // 5, 1 << 62]
+BORDERS += [1 << 26, 1239850262, (1 << 64) // 12]
 MODULI = sorted({3329, 7681, 12289, 8380417, 343576577, 856145921}.union(*(nearest_moduli(q, 16) for q in BORDERS)))
-
-
-def samples(interval, q, rng):
-    """The ends, values whose residue is extreme near each end, and a few others."""
-    low, high = interval.low, interval.high
-    residues = (0, 1, q // 2, q // 2 + 1, q - 1)
-    extremes = [value for r in residues for value in (low + (r - low) % q, high - (high - r) % q)]
-    return [v for v in (low, high, 0, -1, *extremes, *(rng.randint(low, high) for _ in range(2))) if v in interval]
-
-
-def faults(arithmetic, rng):
-    """Each call whose result is outside its declared range, or not the right residue."""
-    q, ring, interpreter = arithmetic.q, arithmetic.ring, Interpreter(arithmetic)
-    cases = [(operation, 1, ()) for operation in (*arithmetic.reducers, arithmetic.lift)]
-    for w in (pow(ring.psi, exponent, q) for exponent in (1, ring.slots - 1)):
-        cases += [(operation, w, arithmetic.words(w)) for operation in arithmetic.times]
-    # The fraction of 1/R is rounded up by the most, and that of -1/R by the least.
-    worst = pow(2, -arithmetic.word_bits, q)
-    for w in (q // 2 + 1, worst, q - worst, rng.randrange(1, q)):
-        cases += [(operation, w, ()) for operation in arithmetic.last_forms(w)]
-    for operation, w, twiddle in cases:
-        for a in samples(operation.accepts, q, rng):
-            result = interpreter.call(operation, a, twiddle=twiddle)
-            if result not in operation.gives or (result - a * w) % q:
-                yield operation.macro.name, a, w, result
-    yield from product_faults(arithmetic, arithmetic.product(2), interpreter, rng)
-
-
-def product_faults(arithmetic, product, interpreter, rng):
-    q, factor = arithmetic.q, 1 if product.fold else product.factor
-    for a in samples(product.fold.accepts, q, rng) if product.fold else ():
-        result = interpreter.call(product.fold, a)
-        if result not in product.fold.gives or (result - a * product.factor) % q:
-            yield product.fold.macro.name, a, result
-    first, second = product.multiply.ranges
-    for a, b in itertools.product(samples(first, q, rng), (second.low, second.high)):
-        result = interpreter.call(product.multiply, a, b)
-        if result not in product.multiply.gives or (result - a * b * factor) % q:
-            yield product.multiply.macro.name, a, b, result
 
 
 def worth_checking(ring, target):
     """Those that loop over bits are slow to interpret, so they are checked only where nothing else serves."""
-    found = list(candidates(ring, target, table_room=1 << 17))
+    found = list(candidates(ring, target, table_room=0 if target.multiplies else 1 << 17))
+    found += [type(each)(ring, target, not each.chained) for each in found if isinstance(each, Chainable)]
     loops = [each for each in found if each.times[0].macro.hidden_cycles]
     straight = [each for each in found if each not in loops]
     return straight if straight and target.multiplies else straight + loops[:1]
@@ -142,3 +109,12 @@ def test_signed_digits_sum_to_the_value_and_no_two_are_neighbours(value):
     digits = signed_digits(value)
     assert sum(sign << position for position, sign in digits) == value
     assert all(high - low >= 2 for (low, _), (high, _) in itertools.pairwise(digits))
+
+
+@given(st.integers(-1 << 62, 1 << 62).filter(lambda constant: constant not in (0, 1)))
+def test_a_chain_of_shifts_and_additions_multiplies_by_its_constant(constant):
+    values = {"a": 1}
+    for op, (result, first, *rest), *_ in parse(";".join(low_product("r", "a", constant))):
+        x, y = values[first], values.get(rest[0]) if rest else 0
+        values[result] = x << int(rest[0]) if op == "slli" else {"add": x + y, "sub": x - y, "neg": -x}[op]
+    assert values["r"] == constant

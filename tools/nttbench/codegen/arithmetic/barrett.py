@@ -7,7 +7,7 @@ the floor drops. So it lies in [0, q), give or take a e / R, and only the low wo
 import functools
 
 from nttbench.codegen import bounds
-from nttbench.codegen.arithmetic.base import Multiplying, Operation, Product
+from nttbench.codegen.arithmetic.base import Chainable, Operation, Product
 from nttbench.codegen.arithmetic.montgomery import SignedMontgomery
 from nttbench.codegen.assembler.assembly import Macro, Word, macro
 from nttbench.codegen.assembler.target import Target
@@ -15,7 +15,7 @@ from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring
 
 
-class Barrett(Multiplying):
+class Barrett(Chainable):
     """Signed products. |a| <= R/2 and a rounded quotient has |e| < q/2, so the result lies in (-q/4, 5q/4).
 
     Where a register has room to spare it `rounds_up`, so that w is the high word of v q. Then 0 <= e < q, and the

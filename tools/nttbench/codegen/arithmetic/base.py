@@ -135,7 +135,7 @@ class Arithmetic(ABC):
         return [register for register in (*CALLER_SAVED, *PRESERVED) if register not in own]
 
 
-class Multiplying(Arithmetic):
+class Chainable(Arithmetic):
     """An arithmetic that ends with a low product by q. If it is `chained`, shifts and additions make that product."""
 
     def __init__(self, ring: Ring, target: Target, chained: bool = False) -> None:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 
 from nttbench.codegen.arithmetic.barrett import Barrett
-from nttbench.codegen.arithmetic.base import Arithmetic, Multiplying
+from nttbench.codegen.arithmetic.base import Arithmetic, Chainable
 from nttbench.codegen.arithmetic.bit_serial import BitSerial
 from nttbench.codegen.arithmetic.double_word import DoubleWord
 from nttbench.codegen.arithmetic.fractions import Fractions, LongFractions, ShortFractions, TruncatedFractions, has_room
@@ -57,7 +57,7 @@ def _with_multiplier(ring: Ring, target: Target) -> list[Arithmetic]:
     return found
 
 
-def _both_ways(kind: type[Multiplying], ring: Ring, target: Target) -> list[Arithmetic]:
+def _both_ways(kind: type[Chainable], ring: Ring, target: Target) -> list[Arithmetic]:
     """The arithmetic, and its chained twin if that is cheaper."""
     return _ever_cheaper(kind(ring, target), kind(ring, target, chained=True))
 

@@ -8,7 +8,7 @@ import functools
 from dataclasses import replace
 
 from nttbench.codegen import bounds
-from nttbench.codegen.arithmetic.base import Multiplying, Operation, Product
+from nttbench.codegen.arithmetic.base import Arithmetic, Chainable, Operation, Product
 from nttbench.codegen.arithmetic.factors import plain_product, widest_factors
 from nttbench.codegen.assembler.assembly import Word, macro
 from nttbench.codegen.assembler.target import Target
@@ -21,7 +21,7 @@ def has_room(q: int, bits: int) -> bool:
     return 6 * q * q < 1 << (bits - 1)
 
 
-class _Fractions(Multiplying):
+class _Fractions(Arithmetic):
     """What all kinds of fraction share. R is 2^word_bits."""
 
     def words(self, w: int) -> tuple[Word, ...]:
@@ -64,7 +64,7 @@ class Fractions(_Fractions):
         self.times = self._exact(*(rf"mul \r, \w, \a; {high} \r, Q, \r" for high in ("mulh", "mulhu")))
 
 
-class ShortFractions(_Fractions):
+class ShortFractions(_Fractions, Chainable):
     """Fractions of R = 2^32 on RV64, where a register holds the whole of their product with q."""
 
     summary = "a twiddle w is the fraction ceil(2^32 w / q), and a product takes two short multiplications"
@@ -79,7 +79,7 @@ class ShortFractions(_Fractions):
         )
 
 
-class TruncatedFractions(_Fractions):
+class TruncatedFractions(_Fractions, Chainable):
     """Fractions of R = 2^32 on RV32 with no mulh: once it has lost s low bits, a fraction times q < 2^s fits a word.
 
     Dropping the bits d < 2^s makes a fraction smaller, which would spoil the floor. So the twiddle is -W, and it meets
@@ -112,7 +112,7 @@ class TruncatedFractions(_Fractions):
         return *self.times_constant(w), replace(self._unsigned, constants=(fraction, *self._unsigned.constants))
 
 
-class LongFractions(_Fractions):
+class LongFractions(_Fractions, Chainable):
     """Fractions of R = 2^64, with Plantard's rounding: only the high half of the fraction, plus 2, is multiplied by q.
 
     That adds between q/2^32 and 2q/2^32 to r + a e / R. For |a e| <= 2^32 q the sum stays in [r, r + 3q/2^32].
