@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from nttbench.codegen.arithmetic.fractions import ShortFractions
+from nttbench.codegen.arithmetic.fractions import Fractions
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines.body import Body, Bounded
 from nttbench.codegen.routines.functions import functions_for
@@ -19,7 +19,7 @@ Q = 12289
 
 @pytest.fixture
 def body():
-    return Body(ShortFractions(make_ring(8, Q), target("rv32im")), Element("uint16_t"), "a2")
+    return Body(Fractions(make_ring(8, Q), target("rv32im")), Element("uint16_t"), "a2")
 
 
 def ops(body):

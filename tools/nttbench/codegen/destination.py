@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from nttbench.catalog.cores import Core, typical_core
 from nttbench.codegen.assembler.target import Target, has_early_exit
+from nttbench.results import MemoryTiming
 from nttbench.riscv.isa import Isa
 
 
@@ -24,9 +25,13 @@ class Destination:
         return Destination(isa, core, not core.spec.caches)
 
     def __str__(self) -> str:
-        if self.core.takes_any_extension:
+        core, spec = self.core, self.core.spec
+        if core.takes_any_extension:
             return "the fewest instructions"
-        return self.core.name
+        if not core.has_rtl:
+            return core.name
+        ports = spec.memory_ports if core.is_pipelined else None
+        return f"{core.name}, on RAM with {MemoryTiming(spec.wait_states, ports, spec.fetch_wait_states)}"
 
     @property
     def key(self) -> str:

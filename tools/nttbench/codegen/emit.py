@@ -30,7 +30,9 @@ def listing(title: str, tuned_for: str, routines: Sequence[TunedOp]) -> str:
         names = arithmetic.homes | {name: f"{name}_{number}" for name in sorted(shared & taken)}
         taken |= shared
         defines = "".join(f"#define {name} {meaning}\n" for name, meaning in names.items())
-        parts += [f"{_comment(f'Arithmetic: {arithmetic.summary}. It keeps these registers to itself.')}{defines}"]
+        parts += [
+            _comment(f"Arithmetic: {arithmetic.summary}.\nThese are the registers that it keeps to itself.") + defines
+        ]
         parts += part.texts()
         if number < len(arithmetics):
             parts += [

@@ -84,15 +84,22 @@ def _on_board(cores: list[Core], board: str | None, port: str | None) -> list[tu
 
 
 def one_system(name: str, memory: MemoryTiming, accel: str | None = None, scheme: str | None = None) -> System:
-    """The core and accelerator that go into one bitstream. What `memory` leaves open is as the core's manifest says."""
+    """The core and accelerator that go into one bitstream."""
     core, *others = find_cores(name)
     if others:
         names = ", ".join(variant.name for variant in (core, *others))
         raise UsageError(f"a bitstream holds one core, and {name} has several: {names}")
+    return System(with_memory(core, memory), *fitted_accels([accel] if accel else [], [scheme] if scheme else []))
+
+
+def with_memory(core: Core, memory: MemoryTiming) -> Core:
+    """The core on this memory. What `memory` leaves open is as the core's manifest says."""
+    if memory != MemoryTiming() and not core.has_rtl:
+        raise UsageError(f"the options for memory do not apply to {core.name}, whose memory is not ours to set")
     if memory.ports is not None:
         core = core.with_memory_ports(memory.ports)
     if memory.fetch_wait_states is not None:
         core = core.with_fetch_wait_states(memory.fetch_wait_states)
     if memory.wait_states is not None:
         core = core.with_wait_states(memory.wait_states)
-    return System(core, *fitted_accels([accel] if accel else [], [scheme] if scheme else []))
+    return core

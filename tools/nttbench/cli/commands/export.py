@@ -4,12 +4,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nttbench.catalog.cores import find_cores
+from nttbench.catalog.cores import Core, find_cores
+from nttbench.cli.board_options import FetchWaitStates, PortsKind
 from nttbench.cli.console import say
 from nttbench.cli.export_proof import prove_export
 from nttbench.cli.options import ProofSeconds
 from nttbench.codegen.export import exported_files, find_destination, find_tuned, forgoes_tables, write_files
+from nttbench.errors import UsageError
+from nttbench.results import MemoryTiming
 from nttbench.sweep.plan import proof_limit
+from nttbench.sweep.select_cores import with_memory
 
 
 def command(
@@ -20,11 +24,14 @@ def command(
         ),
     ],
     core: Annotated[
-        str | None, Option(metavar="NAME", help="Gives the ISA and the caches: a core of `nttbench list`, or a folder.")
+        str | None, Option(metavar="NAME", help="Tune for this core: one of `nttbench list`, or a folder.")
     ] = None,
     isa: Annotated[
         str | None, Option("--isa", metavar="ISA", help="Of your core, such as rv32i, rv32imc or rv64gc.")
     ] = None,
+    wait_states: Annotated[int | None, Option(metavar="N", help="Of your core's RAM.")] = None,
+    fetch_wait_states: FetchWaitStates = None,
+    memory_ports: PortsKind = None,
     data_indexed_tables: Annotated[
         bool, Option("--data-indexed-tables", help="Allow them: your core has no cache, or the data is public.")
     ] = False,
@@ -41,7 +48,9 @@ def command(
     """Write a tuned kernel as an assembly file and a C header for your own firmware, and print their paths."""
     tuned, destination = (
         find_tuned(kernel),
-        find_destination(find_cores(core) if core else [], isa, data_indexed_tables),
+        find_destination(
+            _cores(core, MemoryTiming(wait_states, memory_ports, fetch_wait_states)), isa, data_indexed_tables
+        ),
     )
     limit = proof_limit(prove, seconds)
     prover = functools.partial(prove_export, tuned, destination.isa, limit) if limit else None
@@ -51,3 +60,10 @@ def command(
             f"No address in this kernel depends on data, so it is slower than the {tuned.id} of `nttbench bench`.\n"
             "If your core has no cache, name it with --core, or give --data-indexed-tables."
         )
+
+
+def _cores(name: str | None, memory: MemoryTiming) -> list[Core]:
+    """The variants that --core names, on this memory."""
+    if name is None and memory != MemoryTiming():
+        raise UsageError("the options for memory go with --core, as in --core ibex-small --fetch-wait-states 2")
+    return [] if name is None else [with_memory(core, memory) for core in find_cores(name)]

@@ -1,4 +1,4 @@
-"""Gives the values of a scheduled loop body registers, so that many instructions have a compressed form."""
+"""Gives the values of a scheduled loop body registers."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,16 @@ from nttbench.riscv.instructions import LOADS, STORES
 _SHORT_LIFE = 12  # In instructions. The few popular registers serve most if their values soon make way.
 
 
-def renamed(order: Sequence[Node], pool: Sequence[str]) -> list[Line]:
-    """The lines in this order, on the first registers of the pool. A result replaces an operand where it can."""
+def renamed(order: Sequence[Node], pool: Sequence[str], rotates: bool) -> list[Line]:
+    """The lines in this order, on registers of the pool.
+
+    If it `rotates`, each result goes where the last write is longest past. Otherwise it takes the fewest registers,
+    and a result replaces an operand where it can, as compressed instructions need.
+    """
     times = {node: time for time, node in enumerate(order)}
     ends = {node: max((times[user] for user in node.users), default=times[node]) for node in order if node.defines}
-    free, homes, lines = list(pool[: _most_alive(order, ends)]), dict[Node, str](), []
+    free, homes, lines = list(pool if rotates else pool[: _most_alive(order, ends)]), dict[Node, str](), []
+    written = dict.fromkeys(pool, -len(order))
     for time, node in enumerate(order):
         names = {name: homes[source] for name, source in node.sources.items()}
         dying = [homes[source] for source in node.sources.values() if ends[source] == time]
@@ -24,9 +29,12 @@ def renamed(order: Sequence[Node], pool: Sequence[str]) -> list[Line]:
             offset, base = address(operands[1])
             operands[1] = f"{offset}({names.get(base, base)})"
         if node.defines:
-            sources = operands[1:] if node.line.op in COMMUTATIVE else operands[1:2]
-            in_place = next((source for source in sources if source in dying), None)
-            operands[0] = homes[node] = in_place or _choose(free, dying, ends[node] - time <= _SHORT_LIFE)
+            if rotates:
+                home = min(free, key=written.__getitem__)
+            else:
+                home = _in_place(node.line, operands, dying) or _choose(free, dying, ends[node] - time <= _SHORT_LIFE)
+            operands[0] = homes[node] = home
+            written[home] = time + node.latency
             if node.users:
                 free.remove(operands[0])
         lines.append(node.line._replace(operands=tuple(operands)))
@@ -42,6 +50,12 @@ def _most_alive(order: Sequence[Node], ends: dict[Node, int]) -> int:
         if node.users:
             alive += 1
     return most
+
+
+def _in_place(line: Line, operands: list[str], dying: list[str]) -> str | None:
+    """The register of an operand that is no longer needed, and that a compressed instruction could overwrite."""
+    sources = operands[1:] if line.op in COMMUTATIVE else operands[1:2]
+    return next((source for source in sources if source in dying), None)
 
 
 def _choose(free: list[str], dying: list[str], short_lived: bool) -> str:

@@ -59,6 +59,12 @@ class Target:
         """Whether compressed code starts each loop on a word, as a jump into the middle of one costs a second fetch."""
         return bool(self.costs.fetch or self.costs.icache)
 
+    @functools.cached_property
+    def waits_to_overwrite(self) -> bool:
+        """Whether an instruction is slower if one just before it wrote the same register."""
+        apart, same = ([TimedOp("alu", rd=name) for name in names] for names in ("abcd", "aaaa"))
+        return pipeline.loop_cycles(self.costs, same) > pipeline.loop_cycles(self.costs, apart)
+
     def load(self, bits: int, signed: bool = True) -> str:
         """The mnemonic that loads so many bits."""
         return f"l{_SIZES[bits]}{'' if signed or bits == self.xlen else 'u'}"

@@ -6,6 +6,7 @@ from nttbench.codegen.assembler.allocate import Allocated, Scope, allocate
 from nttbench.codegen.assembler.assembly import Line, Macro, expand
 from nttbench.codegen.assembler.dependences import dependences
 from nttbench.codegen.assembler.encoding import is_straight
+from nttbench.codegen.assembler.estimate import warm_cycles
 from nttbench.codegen.assembler.rename import renamed
 from nttbench.codegen.assembler.scheduler import best_order
 from nttbench.codegen.routines.body import Body
@@ -33,9 +34,13 @@ def arrange(body: Body, pointers: Collection[str], repeats: Sequence[Scope]) -> 
         code = [line for line in expand(allocated.lines["iteration"]) if line.op]
         nodes = dependences(code, set(allocated.pool), body.table, target, arithmetic.registers)
         order, cycles, stalls = best_order(nodes, len(allocated.pool), target)
+        lines = renamed(order, allocated.pool, target.waits_to_overwrite)
+        if target.waits_to_overwrite:  # The scheduler saw no registers, and so none of those waits.
+            waits = warm_cycles(lines, target, arithmetic.registers) - cycles
+            cycles, stalls = cycles + waits, stalls + waits
         if fewest is not None and cycles >= fewest:
             break
-        allocated.lines["iteration"] = renamed(order, allocated.pool)
+        allocated.lines["iteration"] = lines
         best, fewest = allocated, cycles
         if stalls <= _FEW_STALLS * cycles:
             break
