@@ -71,8 +71,10 @@ DIVIDE = Routine(
 
 def routine_at(claim: Claim, pc: int) -> Routine | None:
     """The routine that starts at this address, if any does."""
-    known = (MULTIPLY, MULTIPLY_PAIRS, DIVIDE) if claim.xlen == 32 else ()
-    return next((routine for routine in known if _matches(claim, pc, routine)), None)
+    first = decode_at(claim.memory, pc - claim.base, claim.xlen)
+    if claim.xlen != 32 or not first or (first.mnemonic, first.imm) != ("addi", 0):  # Each starts with a move.
+        return None
+    return next((routine for routine in (MULTIPLY, MULTIPLY_PAIRS, DIVIDE) if _matches(claim, pc, routine)), None)
 
 
 def _matches(claim: Claim, pc: int, routine: Routine) -> bool:
