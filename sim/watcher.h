@@ -64,7 +64,11 @@ public:
             stop("stalled", 0);
     }
 
-    void halt() { stop(started_ ? "halt" : never_started(), 0); }
+    // In a call, a halt is a stray store of the kernel's, which is named when it retires.
+    void halt() {
+        if (!in_window)
+            stop(started_ ? "halt" : never_started(), 0);
+    }
 
     void stop(const char *why, uint32_t address) {
         if (!reason) {
