@@ -27,13 +27,13 @@ COSTS = {
     "slli t0, t0, 31": (1, 1, 1, 1),
     "sltu t0, t0, a0": (1, 1, 1, 1),
     "lui t0, 1": (1, 1, 1, 1),
-    "csrr t0, mscratch": (1, 1, 1, 1),
+    "csrr t0, mscratch; nop; nop": (3, 3, 3, 3),  # CV32E40X would hold up a second access in a row.
     "mul t0, t0, a0": (3, 1, 1, 1),
     "mulh t0, t0, a0": (4, 2, 5, 4),
     "mulhsu t0, t0, a0": (4, 2, 5, 4),
     "mulhu t0, t0, a0": (4, 2, 5, 4),
     "divu t0, a0, zero": (2, 2, 35, 35),
-    "remu t0, a0, t2": (38, 38, 3, 3),  # t2 has no leading zero
+    "remu t0, a0, t2": (37, 37, 3, 3),  # t2 is all ones. Ibex has 38 in that table, and 37 under "Divider".
     "lw t0, 0(a0)": (2, 1, 1, 1),  # The writeback stage hides the answer's cycle,
     "sw zero, 0(a0)": (2, 1, 1, 1),
     "lw t0, 0(a0); add t1, t0, t0": (3, 3, 3, 3),  # unless the next instruction needs it.
@@ -83,7 +83,7 @@ def steps(chosen):
     """The PC, the data address and the cycles of each instruction of the kernel, and the image."""
     image = build_image(chosen)
     request = request_for(chosen, *warm_up_and_timed(chosen))
-    return tracer_for(chosen.system).observe(image, request, Watch(excerpt=range(1, 100))).excerpt, image
+    return tracer_for(chosen.system).observe(image, request, Watch(chunk=100, excerpt=range(1, 100))).excerpt, image
 
 
 @each_core
@@ -108,7 +108,7 @@ def test_the_retirement_port_shows_the_first_byte_of_each_access_and_no_other(co
     assert [address - array.start if address else None for _, address, _ in seen] == list(accesses.values())
 
 
-@pytest.mark.parametrize(("core", "cycles"), zip(CORES, (4, 2, 5, 4), strict=True))
+@pytest.mark.parametrize(("core", "cycles"), [*zip(CORES, (4, 2, 5, 4), strict=True)])
 def test_a_profile_charges_a_long_product_to_itself(core, cycles, tmp_path):
     seen, _ = steps(routine(tmp_path, "nop\nnop\nmulh t0, a0, a0\nnop\nret", core))
     assert [taken for _, _, taken in seen[1:4]] == [1, cycles, 1]
@@ -152,13 +152,12 @@ def test_a_fault_is_named_with_its_place(core, body, cause, words, tmp_path):
     ],
 )
 def test_the_leak_check_finds_what_was_planted(core, body, kinds, tmp_path):
-    # CV32E40P and CV32E40X divide in a time that depends on the divisor, which the transform's own is not.
     check = check_leaks(probed(tmp_path, f"lw t0, 12(a0)\n{body}\nret", core=core), 3, workers=1)
     assert [leak.kind for leak in check.leaks] == kinds
 
 
-@pytest.mark.parametrize(("core", "cycles"), zip(CORES, (28_243, 18_253, 19_148, 19_148), strict=True))
-def test_the_reference_kernel_takes_what_it_does_in_a_bench_of_the_cores_own(core, cycles):
+@pytest.mark.parametrize(("core", "cycles"), [*zip(CORES, (28_243, 18_253, 19_148, 19_148), strict=True)])
+def test_the_reference_kernel_keeps_its_count_without_compressed_instructions(core, cycles):
     measurement = measure(job(core, kernel="ml-kem/ref", march="rv32im", edges="basic"))
     if " 12.2" not in measurement.setup.compiler:
         pytest.skip("these figures are from GCC 12.2")
