@@ -34,16 +34,16 @@ def fits(measured_job, measurement):
 @pytest.mark.parametrize("scheme", builtin_schemes())
 def test_the_contracts_are_those_of_the_reference(scheme):
     kernels = {kernel.name: kernel for kernel in builtin_kernels([builtin_schemes()[scheme]])}
-    for name, op in itertools.product(("compact", "fast"), ("ntt", "intt", "pointwise", "polymul")):
+    for name, op in itertools.product(("compact", "fast"), ("ntt", "intt", "pointwise", "polymul", "dot", "matvec")):
         tuned, reference = kernels[name].ops[op].contract, kernels["ref"].ops[op].contract
         assert (reference.output or reference.element.range).covers(tuned.output)
         if (scheme, op) == ("dilithium-r2", "ntt"):  # The reference takes nearly any word, and returns one as large.
             reference = replace(reference, input=tuned.input)
-        if (scheme, op) == ("qtesla-p1", "pointwise"):  # No RV32 arithmetic takes the reference's (-5q, 15q).
+        if scheme == "qtesla-p1" and op in ("pointwise", "dot"):  # No RV32 arithmetic takes all of (-5q, 15q).
             assert tuned.input.covers(kernels[name].ops["ntt"].contract.output)
             reference = replace(reference, input=tuned.input)
         assert replace(tuned, output=reference.output) == reference
-        assert op != "pointwise" or kernels[name].ops["intt"].contract.input.covers(tuned.output)
+        assert op not in ("pointwise", "dot") or kernels[name].ops["intt"].contract.input.covers(tuned.output)
 
 
 @pytest.mark.parametrize(

@@ -215,6 +215,19 @@ def resolve(section: KernelSection, scheme: Scheme, folder: Path) -> Kernel:
     )
 
 
+def why_not_this_shape(kernel: Kernel, op: Op) -> str | None:
+    """Why the kernel cannot run the op at its shape. Raises UsageError if that leaves it no valid cache."""
+    if not op.shape:
+        return None
+    if kernel.has_own_shape and op.shape != op.with_shape(kernel.shape).shape:
+        return f"the kernel is written for the shape {kernel.shape}"
+    with inside(kernel.id):
+        length = op.workload(kernel.scheme).buffer("a").length
+    if length > limits.MATRIX_COEFFICIENTS:
+        return f"the matrix has {length:,} coefficients, and the limit is {limits.MATRIX_COEFFICIENTS:,}"
+    return None
+
+
 def check_entries(count: int) -> None:
     """Refuses a manifest whose generated tables are too large together."""
     if count > limits.GENERATED_ENTRIES:

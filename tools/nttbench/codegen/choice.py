@@ -8,8 +8,10 @@ from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.assembler import estimate
 from nttbench.codegen.assembler.assembly import Function, Line
 from nttbench.codegen.bounds import NoPlan
+from nttbench.codegen.matrices.functions import dot_cycles, transform_cycles
 from nttbench.codegen.routines.functions import rough_cycles
 from nttbench.ring.contract import Contract
+from nttbench.ring.matrix import MatrixContract
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ def cheapest(arithmetics: Sequence[Arithmetic], contract: Contract, build: Calla
     or if a sketch of its transforms is slower than that of the best.
     """
     floors = {arithmetic: _floor(arithmetic, contract) for arithmetic in arithmetics}
-    sketched = functools.cache(lambda arithmetic: rough_cycles(arithmetic, contract))
+    sketched = functools.cache(lambda arithmetic: _sketch(arithmetic, contract))
     best, refusals = None, []
     for arithmetic in _most_promising_first(floors, sketched):
         if best and floors[arithmetic] >= best.cycles:
@@ -63,6 +65,12 @@ def _most_promising_first(
     return [first, *(other for other in ranked if other is not first)]
 
 
+def _sketch(arithmetic: Arithmetic, contract: Contract) -> int | None:
+    if isinstance(contract, MatrixContract):
+        return transform_cycles(arithmetic, contract)
+    return rough_cycles(arithmetic, contract)
+
+
 def _doubt(contract: Contract) -> float:
     """How much slower than the best a sketch may be, and still turn out faster. It leaves out any products of slots."""
     return 1.01 if contract.operands == 1 else 1.04
@@ -82,6 +90,8 @@ def encoded(arithmetic: Arithmetic, functions: Sequence[Function], tolerance: fl
 
 def _floor(arithmetic: Arithmetic, contract: Contract) -> int:
     """About the fewest cycles that the op could take: a butterfly, or a product, and one access to memory for each."""
+    if isinstance(contract, MatrixContract) and contract.kind == "dot":
+        return dot_cycles(arithmetic, contract)
     ring, target = contract.ring, arithmetic.target
     operation = arithmetic.times[0]
     if arithmetic.inlines and contract.butterflies:

@@ -6,15 +6,18 @@ from pathlib import Path
 
 from nttbench import outputs, seals
 from nttbench.catalog.cores import Core, typical_core
-from nttbench.catalog.kernels import MANIFEST, Kernel, Op, builtin_kernels, load_manifest
+from nttbench.catalog.kernels import MANIFEST, Kernel, Op, builtin_kernels, load_manifest, why_not_this_shape
 from nttbench.catalog.schemes import builtin_schemes, find_scheme
 from nttbench.codegen.assembler.assembly import wrapped
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.emit import SIGNATURE, caveats
+from nttbench.codegen.matrices.functions import describe_matrix
 from nttbench.codegen.routines.functions import describe
 from nttbench.codegen.tuned import routine_for, tuned_source
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import as_spelled
+from nttbench.ring.contract import Contract
+from nttbench.ring.matrix import MatrixContract, MatrixShape
 from nttbench.ring.ring import Ring
 from nttbench.riscv.isa import Isa
 
@@ -78,8 +81,12 @@ def exported_files(
     op_names: Sequence[str],
     prefix: str | None,
     prove: ExportProver | None = None,
+    shape: MatrixShape | None = None,
 ) -> dict[str, str]:
-    """The text of both files, by name. The prefix names the files, and starts the name of each function."""
+    """The text of both files, by name. The prefix names the files, and starts the name of each function.
+
+    Matrix products are written only if they are named, or if the kernel has nothing else.
+    """
     prefix = re.sub(r"\W", "_", kernel.id, flags=re.ASCII) if prefix is None else prefix
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", prefix):
         raise UsageError(f"--prefix must be a C identifier, such as my_kem, not '{prefix}'")
@@ -87,10 +94,20 @@ def exported_files(
     for name in op_names:
         if name not in kernel.ops:
             raise unknown_name("op", name, kernel.ops)
-    ops = {f"{prefix}_{name}": kernel.ops[name] for name in op_names or kernel.ops}
+    usual = [name for name, op in kernel.ops.items() if not op.shape] or list(kernel.ops)
+    ops = {f"{prefix}_{name}": _shaped(kernel, kernel.ops[name], shape) for name in op_names or usual}
+    if shape and not any(op.shape for op in ops.values()):
+        raise UsageError("--shape goes with --op dot or --op matvec")
     source = tuned_source(kernel, ops, destination)
     header = _header(kernel, ops, destination, prefix.upper(), prove(source, ops) if prove else {})
     return {f"{prefix}.S": source, f"{prefix}.h": header}
+
+
+def _shaped(kernel: Kernel, op: Op, shape: MatrixShape | None) -> Op:
+    shaped = op.with_shape(shape or kernel.shape)
+    if reason := why_not_this_shape(kernel, shaped):
+        raise UsageError(f"{kernel.id} {shaped.label}: {reason}")
+    return shaped
 
 
 def write_files(files: dict[str, str], folder: Path) -> list[Path]:
@@ -104,15 +121,14 @@ def write_files(files: dict[str, str], folder: Path) -> list[Path]:
 
 
 def _header(kernel: Kernel, ops: dict[str, Op], destination: Destination, macro: str, proofs: Mapping[str, str]) -> str:
-    target, ring, element = destination.target, kernel.ring, kernel.element.name
+    target, ring = destination.target, kernel.ring
     arithmetics = [routine_for(symbol, kernel, op, destination).arithmetic for symbol, op in ops.items()]
     about = f"{kernel.id} for {target}, in Z_q[X]/(X^n + 1) with psi = {ring.psi}.\nIt is tuned for {destination}."
     prototypes = []
     for symbol, op in ops.items():
-        const = "const " if op.contract.kind == "pointwise" else ""
-        arrays = [f"{element} c", f"{const}{element} a", f"{const}{element} b"] if "b" in op.args else [f"{element} a"]
-        parameters = ", ".join(f"{array}[{macro}_N]" for array in arrays)
-        comment = _comment(f"{describe(op.contract)}\n{proofs.get(symbol, _UNPROVED)}")
+        parameters = ", ".join(_parameters(op.contract, f"{macro}_N"))
+        terms = describe_matrix(op.contract) if isinstance(op.contract, MatrixContract) else describe(op.contract)
+        comment = _comment(f"{terms}\n{proofs.get(symbol, _UNPROVED)}")
         prototypes.append(f"{comment}\nvoid {symbol}({parameters});\n")
     return "\n".join(
         [
@@ -125,6 +141,23 @@ def _header(kernel: Kernel, ops: dict[str, Op], destination: Destination, macro:
             "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
         ]
     )
+
+
+def _parameters(contract: Contract, length: str) -> list[str]:
+    """The arrays of a call, as C declares them. Those that it leaves as they are are const."""
+    element = contract.element.name
+    if isinstance(contract, MatrixContract):
+        rows, columns = contract.shape
+        # C before C23 does not convert an array of arrays to a const one, so these are flat.
+        vector = "const " if contract.kind == "dot" else ""
+        counts = {f"{element} c": rows, f"const {element} a": rows * columns, f"{vector}{element} b": columns}
+        return [
+            f"{array}[{count} * {length}]" if count > 1 else f"{array}[{length}]" for array, count in counts.items()
+        ]
+    if contract.operands == 1:
+        return [f"{element} a[{length}]"]
+    const = "const " if contract.kind == "pointwise" else ""
+    return [f"{element} c[{length}]", f"{const}{element} a[{length}]", f"{const}{element} b[{length}]"]
 
 
 def _slots(ring: Ring) -> str:

@@ -15,6 +15,7 @@ from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.choice import TunedOp, cheapest, encoded
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.emit import listing
+from nttbench.codegen.matrices.functions import matrix_functions
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.body import can_load
 from nttbench.codegen.routines.functions import functions_for, is_mirrored, needs_reversal
@@ -23,6 +24,7 @@ from nttbench.codegen.routines.reorder import can_reverse
 from nttbench.codegen.routines.search import final_ranges, output_range, storable
 from nttbench.errors import unknown_name
 from nttbench.ring.contract import Contract, Kind
+from nttbench.ring.matrix import MatrixContract
 from nttbench.ring.order import ORDER_NAMES
 
 GENERATORS = ("compact", "fast")
@@ -95,9 +97,10 @@ def check_terms(op: Op, target: Target) -> None:
     contract, degree = op.contract, op.contract.ring.degree
     unsupported = {
         "`cyclic`": contract.cyclic,
-        "`args`": op.args != (ARRAYS if contract.operands == 2 else ("a",)),
+        "`args`": op.args != (ARRAYS if contract.operands > 1 else ("a",)),
+        "`prepare`": op.prepare is not None,
         "a `scale`": contract.kind == "ntt" and contract.scale != 1,
-        f"slots of more than {MAX_DEGREE} coefficients": contract.operands == 2 and degree > MAX_DEGREE,
+        f"slots of more than {MAX_DEGREE} coefficients": contract.operands > 1 and degree > MAX_DEGREE,
         "this order of coefficients": not _can_keep_orders(contract, target),
     }
     for what, asked in unsupported.items():
@@ -109,9 +112,14 @@ def _can_keep_orders(contract: Contract, target: Target) -> bool:
     orders, complete = {contract.input_order, contract.output_order}, contract.ring.degree == 1
     if not orders.issubset(ORDER_NAMES):
         return False
+    if isinstance(contract, MatrixContract):
+        orders.add(contract.matrix_order)
+        if contract.kind == "matvec":
+            back = replace(contract.transform.opposite, output_order=contract.output_order)
+            return all(_can_keep_orders(step, target) for step in (contract.transform, back))
     if contract.kind == "polymul":
         return orders == {"natural"}
-    if contract.kind == "pointwise":
+    if contract.kind in ("pointwise", "dot"):
         return orders == {"bit-reversed"} or (complete and orders == {"natural"})
     if needs_reversal(contract):
         return can_reverse(contract, target)
@@ -124,20 +132,27 @@ def _functions(symbol: str, generator: str, op: Op, arithmetic: Arithmetic) -> l
     if generator == "fast":
         room = _image_room(op.contract, op.contract.kind, arithmetic.twiddle_bytes) - arithmetic.table_bytes
     try:
-        return functions_for(symbol, arithmetic, _contract(op), room)
+        return _written(symbol, arithmetic, _contract(op), room)
     except NoPlan:
         if generator == "compact" and op.contract.operands == 1:
             raise
     wider = _GENEROUS_CODE_BYTES if generator == "fast" else 3 * COMPACT_CODE_BYTES
-    return functions_for(symbol, arithmetic, _contract(op), wider)
+    return _written(symbol, arithmetic, _contract(op), wider)
+
+
+def _written(symbol: str, arithmetic: Arithmetic, contract: Contract, room: int) -> list[Function]:
+    if isinstance(contract, MatrixContract):
+        return matrix_functions(symbol, arithmetic, contract, room)
+    return functions_for(symbol, arithmetic, contract, room)
 
 
 def _image_room(contract: Contract, kind: Kind, twiddle_bytes: int) -> int:
     """What the runtime, the arrays and the twiddles leave of a board."""
     ring = contract.ring
     roots = ring.slots // 2 if ring.degree > 1 else 0
-    twiddles = {"pointwise": roots, "polymul": 2 * ring.slots + roots}.get(kind, ring.slots)
-    arrays = 1 if kind in ("ntt", "intt") else 3
+    whole = 2 * ring.slots + roots
+    twiddles = {"pointwise": roots, "dot": roots, "polymul": whole, "matvec": whole}.get(kind, ring.slots)
+    arrays = 1 if kind in ("ntt", "intt") else max(3, contract.operands + contract.results)
     return FAST_IMAGE_BYTES - _RUNTIME_BYTES - arrays * ring.n * contract.element.size - twiddles * twiddle_bytes
 
 
@@ -160,7 +175,9 @@ def _faults(arithmetic: Arithmetic, op: Op) -> list[str]:
             reductions.can_output(arithmetic, output) for output in final_ranges(arithmetic, contract)
         ),
     }
-    if contract.operands == 2 and (degree := contract.ring.degree) <= MAX_DEGREE:
+    if isinstance(contract, MatrixContract):
+        needs[f"take the matrix of {op.name}"] = can_load(arithmetic, contract.element, contract.matrix_input)
+    if contract.operands > 1 and (degree := contract.ring.degree) <= MAX_DEGREE:
         factors = arithmetic.product(degree).multiply.ranges
         needs[f"multiply the slots of {op.name}"] = not arithmetic.shows_factors and all(
             reductions.reachable(arithmetic, factor) for factor in factors

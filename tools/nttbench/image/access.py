@@ -37,7 +37,8 @@ def pmp_entries(image: Image, readings: Span) -> bytes:
     There are too few entries to tell variables apart, so the gaps between them are left to their paint.
     """
     statics = Span(image.statics.start, image.statics.end + -image.statics.end % 4)
-    regions = [(image.stack, _WRITE, _WRITE), (statics, _WRITE, _WRITE), (_all_spares(image), _NONE, _NONE)]
+    spares = _in_whole_registers(image, _all_spares(image))
+    regions = [(image.stack, _WRITE, _WRITE), (statics, _WRITE, _WRITE), (spares, _NONE, _NONE)]
     regions += [(readings, _READ, _WRITE), *((array, _NONE, _WRITE) for array in _array_regions(image))]
     entries = []
     for span, setup_may, call_may in regions:
@@ -49,9 +50,14 @@ def pmp_entries(image: Image, readings: Span) -> bytes:
 
 
 def _array_regions(image: Image) -> list[Span]:
-    """The arrays in whole words. Too many for an entry each share one, and leave the guards to their paint."""
-    arrays = [Span(array.start, array.end + -array.end % 4) for array in image.arrays.values()]
+    """A region for each array. If there are too many they share one, and their guards are left to the paint."""
+    arrays = [_in_whole_registers(image, array) for array in image.arrays.values()]
     return arrays if len(arrays) <= _ARRAY_REGIONS else [Span(arrays[0].start, arrays[-1].end)]
+
+
+def _in_whole_registers(image: Image, span: Span) -> Span:
+    """The span with its padding. An access that straddles an entry's bound traps, even if the driver makes it."""
+    return Span(span.start, span.end + -span.end % (image.isa.xlen // 8))
 
 
 def _all_spares(image: Image) -> Span:

@@ -11,7 +11,7 @@ from nttbench import limits
 from nttbench.catalog.accels import Unsuited
 from nttbench.catalog.cores import Core
 from nttbench.catalog.flags import anchored_flags
-from nttbench.catalog.kernels import Kernel
+from nttbench.catalog.kernels import Kernel, why_not_this_shape
 from nttbench.catalog.system import System
 from nttbench.codegen.generate import why_not_generated
 from nttbench.errors import UsageError, unknown_name
@@ -22,7 +22,7 @@ from nttbench.sorting import by_op
 from nttbench.sweep.select_accels import attach
 from nttbench.sweep.select_cores import select_cores
 from nttbench.sweep.select_kernels import Candidate, ChosenKernels, select_kernels
-from nttbench.sweep.select_shapes import at_each_shape, check_shape_is_used, why_not_this_shape
+from nttbench.sweep.select_shapes import at_each_shape, check_shape_is_used
 from nttbench.sweep.select_vectors import at_each_vlen, check_vlen_is_used, why_no_vectors
 from nttbench.sweep.selection import DEFAULT_OPS, Selection
 from nttbench.wording import first_few
@@ -192,4 +192,4 @@ def _why_not_run(job: Job) -> str | None:
         return f"--march {job.options.march} does not suit a {job.isa} core"
     if needed and (needed.xlen != job.isa.xlen or not all(map(job.isa.has, needed.extensions))):
         return f"the kernel needs {needed}, and the core is {job.isa}"
-    return why_no_vectors(job) or why_not_this_shape(job) or why_not_generated(job)
+    return why_no_vectors(job) or why_not_this_shape(job.kernel, job.op) or why_not_generated(job)

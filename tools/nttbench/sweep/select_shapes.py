@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from nttbench import limits
 from nttbench.catalog.kernels import Kernel, Op
 from nttbench.catalog.manifest import inside
 from nttbench.errors import UsageError
@@ -17,19 +16,6 @@ def at_each_shape(kernel: Kernel, op: Op, asked: Sequence[str], own: Sequence[Ke
     if not shapes and kernel not in own:
         shapes = [other.shape for other in own if other.scheme == kernel.scheme and op.name in other.ops]
     return list(dict.fromkeys(op.with_shape(shape) for shape in shapes or [kernel.shape]))
-
-
-def why_not_this_shape(job: Job) -> str | None:
-    """Why the job cannot run at its shape. Raises UsageError if its manifest gives no valid cache for that."""
-    if not (shape := job.op.shape):
-        return None
-    if job.kernel.has_own_shape and shape != job.op.with_shape(job.kernel.shape).shape:
-        return f"the kernel is written for the shape {job.kernel.shape}"
-    with inside(job.kernel.id):
-        length = job.workload.buffer("a").length
-    if length > limits.MATRIX_COEFFICIENTS:
-        return f"the matrix has {length:,} coefficients, and the limit is {limits.MATRIX_COEFFICIENTS:,}"
-    return None
 
 
 def check_shape_is_used(asked: Sequence[str], jobs: Sequence[Job]) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from nttbench.catalog.cores import Core, find_cores
+from nttbench.catalog.manifest import inside
 from nttbench.cli.board_options import FetchWaitStates, PortsKind
 from nttbench.cli.console import say
 from nttbench.cli.export_proof import prove_export
@@ -12,6 +13,7 @@ from nttbench.cli.options import ProofSeconds
 from nttbench.codegen.export import exported_files, find_destination, find_tuned, forgoes_tables, write_files
 from nttbench.errors import UsageError
 from nttbench.results import MemoryTiming
+from nttbench.ring.matrix import read_shape
 from nttbench.sweep.plan import proof_limit
 from nttbench.sweep.select_cores import with_memory
 
@@ -36,7 +38,10 @@ def command(
         bool, Option("--data-indexed-tables", help="Allow them: your core has no cache, or the data is public.")
     ] = False,
     op: Annotated[
-        list[str] | None, Option(metavar="NAME", help="ntt, intt, pointwise or polymul; all of them by default.")
+        list[str] | None, Option(metavar="NAME", help="ntt, intt, pointwise and polymul by default; dot or matvec.")
+    ] = None,
+    shape: Annotated[
+        str | None, Option(metavar="ROWSxCOLUMNS", help="The matrix of dot and matvec; the scheme's by default.")
     ] = None,
     prefix: Annotated[
         str | None, Option(metavar="NAME", help="Of the files and the functions; such as ml_kem_fast by default.")
@@ -54,7 +59,9 @@ def command(
     )
     limit = proof_limit(prove, seconds)
     prover = functools.partial(prove_export, tuned, destination.isa, limit) if limit else None
-    print(*write_files(exported_files(tuned, destination, op or (), prefix, prover), out), sep="\n")
+    with inside("--shape"):
+        matrix = None if shape is None else read_shape(shape)
+    print(*write_files(exported_files(tuned, destination, op or (), prefix, prover, matrix), out), sep="\n")
     if forgoes_tables(tuned, destination):
         say(
             f"No address in this kernel depends on data, so it is slower than the {tuned.id} of `nttbench bench`.\n"

@@ -31,7 +31,7 @@ def functions_for(name: str, arithmetic: Arithmetic, contract: Contract, code_ro
     if contract.kind == "polymul":
         first, *rest = _polymul(name, arithmetic, contract, code_room)
     else:
-        build = _pointwise if contract.kind == "pointwise" else _transform
+        build = _pointwise if contract.kind == "pointwise" else transform_function
         first, rest = build(name, arithmetic, contract, code_room)[0], []
     return [replace(first, comment=describe(contract), public=True), *rest]
 
@@ -76,7 +76,9 @@ def is_mirrored(contract: Contract) -> bool:
     return contract.output_order == ("natural" if contract.kind == "ntt" else "bit-reversed")
 
 
-def _transform(name: str, arithmetic: Arithmetic, contract: Contract, code_room: int) -> tuple[Function, Interval]:
+def transform_function(
+    name: str, arithmetic: Arithmetic, contract: Contract, code_room: int
+) -> tuple[Function, Interval]:
     reversal = []
     if needs_reversal(contract):
         reversal = bit_reversal(contract, arithmetic.target, 3 if code_room >= _ROOMY else 2)
@@ -116,10 +118,10 @@ def _polymul(name: str, arithmetic: Arithmetic, contract: Contract, code_room: i
     code_room -= code_bytes(caller.lines)
     multiply, products = _pointwise(f"{name}_pointwise", arithmetic, middle, code_room)
     code_room -= code_bytes(multiply.lines)
-    transform, _ = _transform(f"{name}_ntt", arithmetic, forward, code_room // 2)
+    transform, _ = transform_function(f"{name}_ntt", arithmetic, forward, code_room // 2)
     code_room -= code_bytes(transform.lines)
     inverse = replace(contract, kind="intt", input=products, input_order="bit-reversed", scale=scale)
-    transform_back, _ = _transform(f"{name}_intt", arithmetic, inverse, code_room)
+    transform_back, _ = transform_function(f"{name}_intt", arithmetic, inverse, code_room)
     steps = ((transform, forward), (multiply, middle), (transform_back, inverse))
     return [caller, *(replace(function, comment=describe(terms)) for function, terms in steps)]
 
