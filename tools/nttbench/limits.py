@@ -30,3 +30,4 @@ TABLE_CELLS = 2_000_000
 PROOF_SECONDS = 300  # Of CPU time, for a proof that was asked for.
 UNASKED_PROOF_SECONDS = 30
 MOST_PROOF_SECONDS = 1_000_000
+PREDICTED_INSTRUCTIONS = 5_000_000  # About a quarter of a minute.

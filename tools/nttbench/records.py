@@ -208,13 +208,15 @@ class Image:
 class Request:
     """One call or two, each with the bytes of its input arrays. `inspect` has the firmware scan stack and guards.
 
-    `vlen` is the length of the vector registers in bits, if the user chose it.
+    `vlen` is the length of the vector registers in bits, if the user chose it. A kernel that `reads_counters` may
+    load those of the SoC.
     """
 
     inputs: tuple[bytes, ...]
     max_cycles: int
     inspect: bool = True
     vlen: int | None = None
+    reads_counters: bool = False
 
     @property
     def calls(self) -> int:

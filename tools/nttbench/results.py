@@ -158,6 +158,7 @@ class Measurement(_OfOp):
     output_proved: str | None = None
     not_proved: str | None = None
     setup: Setup = Field(default_factory=Setup)
+    costs: str | None = None
     image_sha256: str | None = None
     symbol: str | None = None
     sources: Annotated[tuple[SourceFile, ...], FailFast()] = ()

@@ -127,6 +127,7 @@ class Verilator:
             f"kernel_start {image.code.start}",
             *(f"constants {span.start} {span.end}" for span in access.constants(image)),
             *self._access_lines(image),
+            *([f"call_writes {spec.monitor_address + 4} {spec.monitor_address + 8}"] if request.reads_counters else []),
             f"block {image.block.start} {block.hex()}",
             f"markers {markers.call} {markers.returned} {markers.idle}",
             *(f"handler {address}" for address, name in image.symbols if name == "__nttbench_trap"),

@@ -85,6 +85,7 @@ class CoreSection(ManifestSection):
     monitor_address: Annotated[int, Field(ge=0, lt=1 << 32, multiple_of=1 << 12)] = MONITOR_ADDRESS
     uncached_offset: Annotated[int, Field(ge=-(1 << 31), lt=1 << 31, multiple_of=8)] = 0
     costs: Costs | None = None
+    costs_by_config: dict[Line, Costs] = Field(default_factory=dict)
     variants: dict[str, Toml] = Field(default_factory=dict)
 
 
@@ -100,6 +101,7 @@ class Core:
     folder: Path
     spec: CoreSection
     listed: FileList = field(default_factory=FileList)
+    is_variant: bool = False
 
     @property
     def has_rtl(self) -> bool:
@@ -118,8 +120,13 @@ class Core:
 
     @property
     def costs(self) -> Costs:
-        """What its instructions cost. A model of the ISA counts each as one."""
-        return self.spec.costs or (Costs() if self.takes_any_extension else default_costs(self.isa))
+        """What its instructions cost. A model of the ISA counts each as one.
+
+        Until measure/costs.py has put in those of probes, a core that states none has those of a typical one.
+        """
+        if stated := self.spec.costs or next(iter(self.spec.costs_by_config.values()), None):
+            return stated
+        return Costs() if self.takes_any_extension else default_costs(self.isa)
 
     @property
     def is_pipelined(self) -> bool:
@@ -156,7 +163,7 @@ class Core:
             raise UsageError(
                 f"{self.name} takes {self.spec.min_wait_states} to {MAX_WAIT_STATES} wait states, not {count}"
             )
-        return replace(self, spec=self.spec.model_copy(update={"wait_states": count}))
+        return self._with_memory(wait_states=count)
 
     def with_memory_ports(self, ports: str) -> "Core":
         """The core with a port each for fetches and data, or with one for both, which then has no flash."""
@@ -167,7 +174,7 @@ class Core:
                 f"--memory-ports separate does not apply to {self.name}, which has one bus for code and data"
             )
         flash = self.spec.fetch_wait_states if ports == "separate" else 0
-        return replace(self, spec=self.spec.model_copy(update={"memory_ports": ports, "fetch_wait_states": flash}))
+        return self._with_memory(memory_ports=ports, fetch_wait_states=flash)
 
     def with_fetch_wait_states(self, count: int) -> "Core":
         """The core with its code and constants in a flash of so many wait states, or with 0 in the RAM."""
@@ -176,7 +183,16 @@ class Core:
             raise UsageError(f"--fetch-wait-states does not apply to {self.name}, as {why} (docs/cores.md#memory)")
         if not 0 <= count <= MAX_WAIT_STATES:
             raise UsageError(f"{self.name} takes 0 to {MAX_WAIT_STATES} fetch wait states, not {count}")
-        return replace(self, spec=self.spec.model_copy(update={"fetch_wait_states": count}))
+        return self._with_memory(fetch_wait_states=count)
+
+    def with_costs(self, costs: Costs) -> "Core":
+        return replace(self, spec=self.spec.model_copy(update={"costs": costs, "costs_by_config": {}}))
+
+    def _with_memory(self, **keys: object) -> "Core":
+        """The core with these keys. The manifest's costs hold only for the manifest's memory."""
+        if any(getattr(self.spec, key) != value for key, value in keys.items()):
+            keys["costs"] = None
+        return replace(self, spec=self.spec.model_copy(update=keys))
 
 
 @functools.cache
@@ -219,7 +235,11 @@ def _load(path: Path) -> dict[str, Core]:
         cores = {}
         for name, own in variants.items():
             with inside(f"variant {name}"):
-                cores[name] = _core(name, folder, parse(CoreSection, overlay(table, own) | {"variants": {}}))
+                whole = {
+                    key: own[key] for key in own.keys() & {"costs"}
+                }  # Rows that it leaves out have their defaults.
+                spec = parse(CoreSection, overlay(table, own) | whole | {"variants": {}})
+                cores[name] = replace(_core(name, folder, spec), is_variant=True)
         return cores
 
 

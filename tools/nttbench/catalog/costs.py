@@ -1,53 +1,78 @@
-"""What instructions cost on a core: the `[costs]` table of a core.toml."""
+"""What instructions cost on a core: the `[costs]` table of a core.toml. docs/costs.md explains each key."""
 
+import json
 from typing import Annotated, Literal, get_args
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from nttbench.catalog.manifest import ManifestSection
+from nttbench.errors import UsageError
+from nttbench.files import digest
 
+# fmt: off
 CostKind = Literal[
-    "alu", "shift_left", "shift_right", "mul", "mulh", "mulw", "div", "load", "store", "branch", "taken", "jal", "jalr"
+    "alu", "compare", "shift_left", "shift_right", "mul", "mulh", "mulw", "div",
+    "load", "constant", "store", "branch", "taken", "jal", "jalr",
 ]
+# fmt: on
 KINDS: tuple[CostKind, ...] = get_args(CostKind)
+SAME_AS: dict[CostKind, CostKind] = {"compare": "alu", "constant": "load"}
 MOST_CYCLES = 100_000
 
 Cycles = Annotated[int, Field(ge=0, le=MOST_CYCLES, strict=True)]
 Positive = Annotated[int, Field(ge=1, le=MOST_CYCLES, strict=True)]
 
 
-class EarlyExit(ManifestSection):
-    """A unit that saves a cycle for each `bits` leading zeros of one operand, and at most `most` cycles.
+def _not_zero(bits: int) -> int:
+    if not bits:
+        raise UsageError("`bits` of an early exit must not be 0")
+    return bits
 
-    A divider that is slower for a small divisor has a negative `most`, and loses those cycles instead.
+
+class EarlyExit(ManifestSection):
+    """A unit that saves a cycle for each `bits` leading zeros of one operand beyond the first `after`.
+
+    It saves at most `most` cycles. With negative `bits`, it saves as the zeros fall short of `after`.
     """
 
     operand: Literal[1, 2]
-    bits: Annotated[int, Field(ge=1, le=64, strict=True)]
-    most: Annotated[int, Field(ge=-64, le=64, strict=True)]
+    bits: Annotated[int, Field(ge=-64, le=64, strict=True), AfterValidator(_not_zero)]
+    after: Annotated[int, Field(ge=0, le=64, strict=True)] = 0
+    most: Positive
+
+    def saved(self, zeros: int) -> int:
+        """The cycles that it saves on an operand with so many leading zeros."""
+        return max(0, min((zeros - self.after) // self.bits, self.most))
 
 
 class KindCost(ManifestSection):
     """One kind of instruction. Each time counts from the cycle in which the instruction starts.
 
     The next instruction may start after `cycles`, one that reads the result after `latency`, and one that needs the
-    same unit after `interval`. `port` is how long it holds the fetch port, once the fetches under way have ended.
-    A shift takes `by_distance[distance]` cycles more.
+    same unit after `interval`. A shift takes `by_distance[distance]` cycles more. In the cycle `port`, it asks for
+    the port that fetches use, and so waits for a fetch that has begun.
     """
 
     cycles: Positive = 1
     latency: Cycles = 0
     interval: Cycles = 0
-    port: Cycles = 0
+    port: Annotated[int, Field(ge=-16, le=MOST_CYCLES, strict=True)] | None = None
     by_distance: Annotated[tuple[Cycles, ...], Field(max_length=64)] = ()
     early_exit: EarlyExit | None = None
 
 
 class Fetch(ManifestSection):
-    """A fetch port that takes `cycles` for each word, and runs up to `ahead` words ahead of the instruction."""
+    """A port that is busy for `cycles` with each word, which can run `latency` later. It fetches `ahead` words.
+
+    A 32-bit instruction that straddles two words starts no sooner than `straddle` cycles after the one before it ends.
+    With `aligner`, a word that is half used no longer counts among those ahead.
+    """
 
     cycles: Positive
+    latency: Cycles = 0
     ahead: Annotated[int, Field(ge=1, le=16, strict=True)] = 1
+    straddle: Cycles = 0
+    aligner: Annotated[bool, Field(strict=True)] = False
 
 
 class CacheCosts(ManifestSection):
@@ -57,14 +82,18 @@ class CacheCosts(ManifestSection):
     line: Annotated[int, Field(ge=4, le=1024, strict=True)]
     ways: Annotated[int, Field(ge=1, le=64, strict=True)] = 1
     miss: Cycles
-    write_through: bool = False
 
 
 class Costs(ManifestSection):
-    """The cost model of a core with one memory. `width` instructions may start in a cycle."""
+    """The cost model of a core with one memory. `width` instructions may start in a cycle.
+
+    If `overwrite` is given, an instruction writes a register no sooner than so long after its last result is ready.
+    """
 
     width: Annotated[int, Field(ge=1, le=16, strict=True)] = 1
+    overwrite: Cycles | None = None
     alu: KindCost = Field(default_factory=KindCost)
+    compare: KindCost | None = None
     shift_left: KindCost = Field(default_factory=KindCost)
     shift_right: KindCost = Field(default_factory=KindCost)
     mul: KindCost = Field(default_factory=KindCost)
@@ -72,6 +101,7 @@ class Costs(ManifestSection):
     mulw: KindCost = Field(default_factory=KindCost)
     div: KindCost = Field(default_factory=KindCost)
     load: KindCost = Field(default_factory=KindCost)
+    constant: KindCost | None = None
     store: KindCost = Field(default_factory=KindCost)
     branch: KindCost = Field(default_factory=KindCost)
     taken: KindCost = Field(default_factory=KindCost)
@@ -82,6 +112,31 @@ class Costs(ManifestSection):
     dcache: CacheCosts | None = None
 
     def of(self, kind: CostKind) -> KindCost:
-        """The cost of one kind of instruction."""
-        cost: KindCost = getattr(self, kind)
+        """The cost of one kind of instruction. By default `compare` is as `alu`, and `constant` as `load`."""
+        cost: KindCost = getattr(self, kind) or getattr(self, SAME_AS[kind])
         return cost
+
+    def with_kind(self, kind: CostKind, **changes: object) -> "Costs":
+        """These costs, with other values for some keys of one kind."""
+        return self.model_copy(update={kind: self.of(kind).model_copy(update=changes)})
+
+    @property
+    def fingerprint(self) -> str:
+        """A short hash, by which a result names the costs that its kernel was tuned for."""
+        return digest(self.as_toml("costs"))[:12]
+
+    def as_toml(self, heading: str) -> str:
+        """The table under this heading, as a core.toml has it. Keys that have their default are left out."""
+        lines = [f"[{heading}]"]
+        for key, value in self.model_dump(exclude_defaults=True).items():
+            if isinstance(value, dict) and "by_distance" in value:
+                lines += [f"{key}.{name} = {_toml(inner)}" for name, inner in value.items()]
+            else:
+                lines.append(f"{key} = {_toml(value)}")
+        return "\n".join(lines)
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(inner)}" for key, inner in value.items()) + " }"
+    return json.dumps(value)

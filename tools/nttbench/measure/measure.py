@@ -1,5 +1,6 @@
 """One measurement: build, run, check, count, prove."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from importlib.metadata import version
@@ -9,6 +10,7 @@ from nttbench.backends.registry import backend_for, edge_checker
 from nttbench.catalog.system import System
 from nttbench.image.build import build_image
 from nttbench.measure.calls import Calls, call_on_every_input, call_on_slow_core
+from nttbench.measure.costs import tuned_for_its_core
 from nttbench.measure.prepare import count_prepare
 from nttbench.measure.runs import CheckedCall
 from nttbench.measure.stages import Progress, Stage, Status
@@ -23,9 +25,11 @@ Backends = Callable[[System, Site], Backend]
 def measure(job: Job, status: Status = lambda _: None, backends: Backends = backend_for) -> Measurement:
     """Builds, runs, checks, counts, and proves if the job says so. Raises Refusal rather than give a false figure."""
     status(Progress(Stage.COMPILING))
+    get_backend = functools.partial(backends, job.system, job.site)
+    job = tuned_for_its_core(job, get_backend)
     image = build_image(job)
     status(Progress(Stage.PREPARING))
-    backend = backends(job.system, job.site)
+    backend = get_backend()
     checker = edge_checker(job.system, job.site) or backend
     calls = call_on_every_input(job, image, checker, status)
     checked = {checker.name: calls.checked}
@@ -64,6 +68,7 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
         input=timed.input,
         checked=checked,
         setup=_setup(image, backend, timed.vlen),
+        costs=job.core.costs.fingerprint if job.kernel.generator else None,
         image_sha256=image.sha256,
         symbol=image.symbol,
         sources=tuple(SourceFile(name=name, sha256=sha256) for name, sha256 in image.origin.sources.items()),

@@ -1,5 +1,6 @@
 """Proves many jobs at once, with no measurement."""
 
+import functools
 from collections.abc import Generator, Sequence
 from contextlib import closing
 
@@ -7,6 +8,7 @@ from nttbench.backends.backend import Backend
 from nttbench.backends.registry import backend_for, edge_checker
 from nttbench.errors import NttbenchError, Refuted
 from nttbench.image.build import build_image
+from nttbench.measure.costs import tuned_for_its_core
 from nttbench.measure.proof import Unproved, prove_image
 from nttbench.measure.stages import Progress, Stage
 from nttbench.prove.claim import Proved
@@ -27,6 +29,7 @@ def prove_jobs(
         job = jobs[index]
         try:
             status(index, Progress(Stage.COMPILING))
+            job = tuned_for_its_core(job, functools.partial(_own_backend, job))
             image = build_image(job)
             status(index, Progress(Stage.PROVING))
             return prove_image(job, image, seconds, lambda: _simulator(job))
@@ -40,7 +43,9 @@ def prove_jobs(
 
 
 def _simulator(job: Job) -> Backend:
-    if checker := edge_checker(job.system, job.site):
-        return checker
+    return edge_checker(job.system, job.site) or _own_backend(job)
+
+
+def _own_backend(job: Job) -> Backend:
     require_tools([job])
     return backend_for(job.system, job.site)

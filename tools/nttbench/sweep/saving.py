@@ -17,7 +17,7 @@ Part = Literal["measurements", "syntheses"]
 Record = TypeVar("Record", Measurement, Synthesis)
 
 _NOTHING = Results(measurements=())
-_NOT_FIGURES = {"image_sha256", "checked", "output_seen", "symbol", "sources", "nttbench"}
+_NOT_FIGURES = {"image_sha256", "costs", "checked", "output_seen", "symbol", "sources", "nttbench"}
 
 
 class _ResultsFiles:

@@ -11,6 +11,7 @@ Bits = tuple[int | None, int | None]
 
 _BRANCH_ALIASES = ("beqz", "bnez", "bltz", "bgez", "blez", "bgtz", "bgt", "ble", "bgtu", "bleu")
 _MNEMONICS: dict[CostKind, tuple[str, ...]] = {
+    "compare": ("slt", "slti", "sltu", "sltiu", "seqz", "snez", "sltz", "sgtz"),
     "shift_left": ("sll", "slli", "sllw", "slliw"),
     "shift_right": ("srl", "srli", "srlw", "srliw", "sra", "srai", "sraw", "sraiw"),
     "mul": ("mul",),
@@ -60,8 +61,15 @@ class TimedOp(NamedTuple):
         distance: int = 0,
         zeros: Bits = (None, None),
         taken: bool = False,
+        constant: bool = False,
         target: int | None = None,
     ) -> "TimedOp":
-        """The operation of a mnemonic or an alias. Register 0, or "zero", is never waited for."""
+        """The operation of a mnemonic or an alias. Register 0, or "zero", is never waited for.
+
+        A `constant` load reads a table, which may lie in a slower memory than the data.
+        """
         written = None if rd in (0, "zero") else rd
-        return TimedOp(kind_of(mnemonic, taken), written, rs1, rs2, size, distance, zeros, target)
+        kind = kind_of(mnemonic, taken)
+        if constant and kind == "load":
+            kind = "constant"
+        return TimedOp(kind, written, rs1, rs2, size, distance, zeros, target)

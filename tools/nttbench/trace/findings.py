@@ -32,6 +32,22 @@ class CallEdge:
 
 
 @dataclass(frozen=True)
+class Prediction:
+    """The `cycles` that the timing model gives to a call, beside those `measured`. Without any, it says `why_not`."""
+
+    measured: int
+    cycles: int | None
+    assumes_hits: bool = False
+    why_not: str = ""
+
+    @property
+    def error(self) -> float:
+        """By what share the prediction is too high."""
+        assert self.cycles is not None
+        return self.cycles / self.measured - 1
+
+
+@dataclass(frozen=True)
 class Profile:
     """Where the cycles of a call go. `costs` are in the order of their addresses, and add up to the measurement."""
 

@@ -16,6 +16,7 @@ from nttbench.errors import Refusal
 from nttbench.image.build import build_image
 from nttbench.image.places import DRIVER, Places
 from nttbench.measure.calls import edges_of
+from nttbench.measure.costs import tuned_for_its_core
 from nttbench.measure.proof import Unproved, prove_image
 from nttbench.measure.runs import request_for
 from nttbench.measure.stages import Progress, Stage, Status
@@ -53,7 +54,7 @@ class _Departure:
 def check_leaks(job: Job, random_count: int, workers: int | None = None, status: Status = lambda _: None) -> LeakCheck:
     """Compares the call's trace over many inputs. Raises Refusal if the output for any is wrong."""
     status(Progress(Stage.COMPILING, "building"))
-    runs = _Runs(job)
+    runs = _Runs(tuned_for_its_core(job))
     names = [*(f"random-{number}" for number in range(1, random_count + 1)), *runs.edges]
     status(Progress(Stage.RUNNING, f"input 1 of {len(names)}"))
     outcomes = {TIMED_INPUT: runs.compare(TIMED_INPUT)}

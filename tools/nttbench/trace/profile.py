@@ -12,6 +12,7 @@ from nttbench.files import scratch_dir
 from nttbench.image.build import build_image
 from nttbench.image.places import Places
 from nttbench.measure.calls import warm_up_and_timed
+from nttbench.measure.costs import with_costs
 from nttbench.measure.measure import measure
 from nttbench.measure.runs import request_for
 from nttbench.measure.stages import Progress, Stage, Status
@@ -47,6 +48,7 @@ def profile(job: Job, waveform: Path | None = None, status: Status = lambda _: N
 
 def _profile(job: Job, waves: WaveFormat | None, waveform: Path | None, status: Status) -> Profile:
     """Measures the job, with all its checks, and then watches the timed run again."""
+    job = with_costs(job)
     measured = measure(job, status)
     status(Progress(Stage.RUNNING, "profiling"))
     image = build_image(job)

@@ -1,4 +1,5 @@
 import functools
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from nttbench.catalog.cores import Core, find_cores
 from nttbench.catalog.manifest import inside
 from nttbench.cli.board_options import FetchWaitStates, PortsKind
 from nttbench.cli.console import say
+from nttbench.cli.export_core import with_known_costs
 from nttbench.cli.export_proof import prove_export
 from nttbench.cli.options import ProofSeconds
 from nttbench.codegen.export import exported_files, find_destination, find_tuned, forgoes_tables, write_files
@@ -51,12 +53,9 @@ def command(
     seconds: ProofSeconds = None,
 ) -> None:
     """Write a tuned kernel as an assembly file and a C header for your own firmware, and print their paths."""
-    tuned, destination = (
-        find_tuned(kernel),
-        find_destination(
-            _cores(core, MemoryTiming(wait_states, memory_ports, fetch_wait_states)), isa, data_indexed_tables
-        ),
-    )
+    tuned, cores = find_tuned(kernel), _cores(core, MemoryTiming(wait_states, memory_ports, fetch_wait_states))
+    destination = find_destination(cores, isa, data_indexed_tables)
+    destination = replace(destination, core=with_known_costs(destination.core))
     limit = proof_limit(prove, seconds)
     prover = functools.partial(prove_export, tuned, destination.isa, limit) if limit else None
     with inside("--shape"):

@@ -12,6 +12,7 @@ from nttbench.cli.single import working_on
 from nttbench.errors import UsageError
 from nttbench.files import read_text
 from nttbench.image.build import build_image
+from nttbench.measure.costs import tuned_for_its_core
 from nttbench.measure.single_input import check_input, unchecked_output
 from nttbench.sweep.batch import require_tools
 from nttbench.sweep.plan import plan_one
@@ -51,6 +52,7 @@ def command(
             values = parse_coefficients(text, job.op.contract)
     require_tools([job])
     with working_on(job):
+        job = tuned_for_its_core(job)
         image, backend, given = build_image(job), backend_for(job.system, job.site), Input(path.name, values)
         output = unchecked_output(job, image, backend, given)
     print(*output, sep="\n", flush=True)
