@@ -42,6 +42,7 @@ COSTS = {
     "beqz zero, 1f; nop; 1:": (3, 2, 3, 3),
     "jal t0, 1f; nop; 1:": (2, 2, 2, 2),
     "auipc t0, 0; jalr t1, 12(t0); nop": (3, 3, 4, 4),
+    "auipc t0, 0; nop; jalr t1, 16(t0); nop": (4, 4, 4, 4),
 }
 
 
@@ -62,10 +63,10 @@ def test_an_instruction_takes_the_cycles_of_the_cores_manual(core, code, empty_c
     assert cycles / 8 == COSTS[code][CORES.index(core)]
 
 
-@pytest.mark.parametrize(("core", "cycles"), [("ibex-small", 3), ("cv32e40p", 3), ("cv32e40x", 3)])
-def test_a_jump_to_an_instruction_across_two_words_takes_a_cycle_more(core, cycles, empty_cycles, tmp_path):
+@each_core
+def test_a_jump_to_an_instruction_across_two_words_takes_a_cycle_more(core, empty_cycles, tmp_path):
     jumps = ".rept 8\nj 1f\n.half 1\n1: nop\n.option rvc\nc.nop\n.option norvc\n.endr"
-    assert (cycles_of(tmp_path, core, jumps) - empty_cycles(core)) / 8 == cycles + 2
+    assert (cycles_of(tmp_path, core, jumps) - empty_cycles(core)) / 8 == 3 + 2  # The jump, and two nops.
 
 
 @each_core
