@@ -24,7 +24,12 @@ def assert_retires_what_spike_does(core, kernel, op):
     assert measurement.cycles > measurement.instret == measure(on_spike).instret
 
 
-@pytest.mark.parametrize("core", [*SMALL_CORES, "rocket"])
+def quick_or_slow(core):
+    """One Ibex and one CV32E40 stand for the other in the quick tests, as each needs a simulator."""
+    return pytest.param(core, marks=pytest.mark.slow) if core in ("ibex-maxperf", "cv32e40x") else core
+
+
+@pytest.mark.parametrize("core", [*map(quick_or_slow, SMALL_CORES), "rocket"])
 def test_a_reference_kernel_is_right_and_retires_what_spike_does(core):
     assert_retires_what_spike_does(core, "ml-kem/ref", "ntt")
 
