@@ -27,7 +27,7 @@ while [ "$1" != +permissive-off ]; do shift; done; shift
 
 
 def simulator(folder, after="", config="StandInBoom", stand_in=True):
-    script = STAND_IN.format(spike=shlex.quote(str(needs.SPIKE.path()))) * stand_in
+    script = STAND_IN.format(spike=shlex.quote(str(needs.SPIKE.path()))) if stand_in else ""
     path = write(folder, {NAME.format(config): f"#!/bin/sh\n{script}{after}\n"}) / NAME.format(config)
     path.chmod(0o755)
     return path
@@ -63,6 +63,7 @@ def test_a_result_has_both_calls_its_configuration_and_where_it_was_checked(case
         ("sigterm", "simulator", "end marker is missing"),
         ("pass", "simulator", "end marker is missing"),
         ("fail", "simulator", "(tohost = 3)"),
+        ("firtool_assertion", "simulator", "Assertion failed: *** FAILED *** (exit code ="),
         ("timeout", "cycle-limit", "cycle limit"),
         ("trap_nohandler", "cycle-limit", "cycle limit"),
         ("no_tohost", "simulator", "no tohost"),

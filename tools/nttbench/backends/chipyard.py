@@ -89,7 +89,9 @@ def how_it_ended(done: Completed) -> Stop:
         return Stop("limit")
     if done.returncode or "*** FAILED ***" in said:
         how = ending(done.returncode) if done.returncode < 0 else f"failed with status {done.returncode}"
-        raise Refusal("simulator", f"the simulator {how}{excerpt(done.stderr, 4)}")
+        # Verilog from firtool, as in a stock build, reports its assertions on stdout alone.
+        assertions = "\n".join(line for line in done.stdout.splitlines() if "Assertion failed" in line)
+        raise Refusal("simulator", f"the simulator {how}{excerpt(done.stderr, 4)}{excerpt(assertions, 2)}")
     return Stop()
 
 
