@@ -30,6 +30,11 @@ def synthesised(core="small", **fields):
     return Synthesis(core=core, **usual | {"fmax_mhz": 50, "tools": "Yosys 0.1", "rtl": "v1"} | fields)
 
 
+def in_gates(core="small", gates=30_000, **fields):
+    nothing = {"luts": 0, "block_ram_bytes": 0, "fmax_mhz": None, "sram_bits": 0}
+    return synthesised(core, family="asic", gate_equivalents=gates, estimate=True, **nothing | fields)
+
+
 def results(*records):
     kinds = {"measurements": "Measurement", "failures": "Failure", "syntheses": "Synthesis"}
     return Results(**{name: [r for r in records if type(r).__name__ == kind] for name, kind in kinds.items()})

@@ -10,6 +10,7 @@ import pytest
 from nttbench.errors import NttbenchError
 from nttbench.toolchain import install as install_module
 from nttbench.toolchain import needs
+from nttbench.toolchain.fpga_programs import CELL_LIBRARY
 from nttbench.toolchain.install import install
 from support import nttbench
 
@@ -63,6 +64,21 @@ def test_it_says_what_and_why_first_and_uses_sudo_only_when_not_root(user, progr
     assert ("  clang, which is the other compiler", "") in said
     assert log(tmp_path).endswith("--no-install-recommends clang\n")
     assert ("sudo" in log(tmp_path)) == (user != 0)
+
+
+def test_the_cell_library_is_unpacked_and_its_package_never_installed(program, apt, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    monkeypatch.setattr(install_module, "unpacked_program", lambda name: tmp_path / "kept" / name)
+    library = replace(CELL_LIBRARY, locate=lambda: next(tmp_path.glob("kept/osu018"), None))
+    assert "apt-get install" not in needs.advice([library])
+    apt({"qflow-tech-osu018": "1.3.17"})
+    program("sudo", '"$@"')
+    program("apt-get", ": > cells.deb")
+    program("dpkg-deb", "mkdir -p $3/usr/share/qflow/tech/osu018")
+    install([library], [], print)
+    assert [path.name for path in (tmp_path / "kept").iterdir()] == ["osu018"]
+    assert "apt-get -qq download qflow-tech-osu018\n" in log(tmp_path)
+    assert not {"sudo", "install"} & {*log(tmp_path).split()}
 
 
 def test_tools_on_the_path_are_left_alone(program, apt, tmp_path):

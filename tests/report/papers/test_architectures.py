@@ -1,6 +1,6 @@
 import pytest
 
-from figures import measured, parsed, saved, study, synthesised
+from figures import in_gates, measured, parsed, saved, study, synthesised
 from nttbench.report.papers.architectures import NO_POWER, architecture_tables
 from nttbench.report.text.formats import write
 from support import nttbench
@@ -112,3 +112,29 @@ def test_a_design_that_does_not_fit_has_counts_and_a_period_but_no_time(tmp_path
 
 def test_one_design_alone_is_no_comparison():
     assert tables(design("modr2", 500)) == []
+
+
+def register_banks(gates):
+    """The three designs of Imran et al., each placed on an FPGA and, if it is in `gates`, estimated for an ASIC."""
+    units = {
+        name: design(name, 898, scheme="ml-kem", rtl=f"built-in sources {name}") for name in ("fntt", "intt", "untt")
+    }
+    for name, count in gates.items():
+        units[name].append(in_gates("", count, accel=name, accel_rtl=f"built-in sources {name}", scheme="ml-kem"))
+    return units.values()
+
+
+def test_the_claim_for_an_asic_is_split_into_area_and_clock_and_held_against_our_gates():
+    rows, _, on_asic, _ = tables(*register_banks({"fntt": 70_000, "intt": 90_000, "untt": 88_000}))
+    _, *factors = on_asic[-1].values()
+    assert [round(float(factor), 2) for factor in factors[:4]] == [1.03, 1.22, 1.25, 1.10]
+    assert column(rows, "LUTs") == ["1000"] * 3
+
+
+def test_the_claim_for_an_asic_needs_all_three_designs():
+    assert len(tables(*register_banks({"fntt": 70_000, "untt": 88_000}))) == 3
+
+
+def test_gate_equivalents_never_stand_in_for_luts():
+    units = [records[::2] for records in register_banks({"fntt": 1, "intt": 1, "untt": 1})]
+    assert column(tables(*units)[0], "LUTs") == [""] * 3

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from nttbench.report.papers.claims import claims_table
 from nttbench.report.papers.designs import ComparedDesign, compared_designs
 from nttbench.report.papers.figures_of_merit import FIGURES_OF_MERIT, LUTS_PER_SLICE
+from nttbench.report.papers.imran_asic import asic_table
 from nttbench.report.papers.published import PublishedTable, published_architectures
 from nttbench.report.study.area_time import LUTS_PER_4_KIB, LUTS_PER_DSP, dsp_notes
+from nttbench.report.study.asic import Asic
 from nttbench.report.study.entries import Study
 from nttbench.report.study.labels import HOST_FACETS
 from nttbench.report.study.metrics import MICROSECONDS
@@ -23,7 +25,8 @@ def architecture_tables(study: Study, family: str) -> list[Table]:
     designs = [design for design in compared_designs(study, family) if design.area or design.published]
     if len(designs) < 2:
         return []
-    return [_comparison(designs), claims_table(designs), _figures_of_merit(designs)]
+    on_asic = asic_table(designs, Asic(study.syntheses))
+    return [_comparison(designs), claims_table(designs), *([on_asic] if on_asic else []), _figures_of_merit(designs)]
 
 
 def _comparison(designs: list[ComparedDesign]) -> Table:

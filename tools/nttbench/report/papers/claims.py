@@ -66,15 +66,15 @@ def _trials(claim: PaperClaim, designs: Sequence[ComparedDesign]) -> Iterator[_T
         if not versions.keys() >= {*names}:
             continue
         rivals, figure = [versions[name][0] for name in names], FIGURES_OF_MERIT[claim.figure_of_merit]
-        published = _lead([rival.published[claim.figure_of_merit] for rival in rivals], figure.more_is_better)
+        published = lead([rival.published[claim.figure_of_merit] for rival in rivals], figure.more_is_better)
         if any(len(versions[name]) > 1 for name in names):
             yield _Trial(scheme, published, why_open="several versions")
         else:
-            ours = _lead([*map(figure.of, rivals)], figure.more_is_better)
-            yield _Trial(scheme, published, _lead([rival.bare_cycles for rival in rivals], False), ours)
+            ours = lead([*map(figure.of, rivals)], figure.more_is_better)
+            yield _Trial(scheme, published, lead([rival.bare_cycles for rival in rivals], False), ours)
 
 
-def _lead(values: Sequence[float | None], more_is_better: bool) -> float | None:
+def lead(values: Sequence[float | None], more_is_better: bool) -> float | None:
     """The factor by which the winners' mean beats the loser, whose value is the first."""
     known = [value for value in values if value]
     if len(known) < len(values):

@@ -17,9 +17,9 @@ class _Published(BaseModel):
 
 
 class PublishedDesign(_Published):
-    """One core or accelerator of a paper. Figures are named `cycles`, `block_rams`, or as in figures_of_merit.py."""
+    """One core or accelerator of a paper. Figures are named `cycles`, `mhz` and so on, or as in figures_of_merit.py."""
 
-    figures: dict[str, Figures]  # By scheme or, in a table of architectures, by "n, bits of q".
+    figures: dict[str, Figures] = {}  # By scheme or, in a table of architectures, by "n, bits of q".
     area: Figures = {}  # Where it is the same for every ring.
     name: str = ""  # The paper's name for it.
     pe: int = 1  # Processing elements.

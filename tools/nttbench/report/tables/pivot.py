@@ -30,7 +30,7 @@ from nttbench.report.tables.notes import (
     unit_notes,
     widest_spread_note,
 )
-from nttbench.report.tables.syntheses import synthesis_tables
+from nttbench.report.tables.syntheses import synthesis_sheet, synthesis_tables
 from nttbench.report.text.formats import Format
 from nttbench.report.text.grid import Cell, Column, Table, all_of, breaks_between, number, one_note
 
@@ -41,7 +41,7 @@ def tables(
     """What `nttbench table` prints. Without a baseline, that is the best settings."""
     if not study.entries:
         if study.syntheses:
-            return synthesis_tables(study.syntheses)
+            return [synthesis_sheet(study.syntheses)] if style == "csv" else synthesis_tables(study.syntheses)
         raise UsageError("\n  ".join(["these files hold no measurement", *failure_notes(study.failures)]))
     shown = study.where(lambda entry: metric.value(entry, fpga) is not None)
     if not shown.entries:

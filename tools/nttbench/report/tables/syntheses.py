@@ -1,6 +1,7 @@
 """The tables of syntheses, which `nttbench synth`, `table` and `report` all show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nttbench.report.study.area_time import dsp_notes
 from nttbench.report.study.asic import GATES_NOTE, SRAM_NOTE
@@ -8,6 +9,8 @@ from nttbench.report.study.entries import by_synthesis
 from nttbench.report.tables.marks import ESTIMATE, mark_notes
 from nttbench.report.text.grid import Cell, Column, Table, about, breaks_between, number
 from nttbench.results import Synthesis
+
+_ASIC_COLUMNS = (Column("estimated gate equivalents", numeric=True), Column("SRAM bits", numeric=True))
 
 
 def synthesis_tables(syntheses: Sequence[Synthesis]) -> list[Table]:
@@ -21,13 +24,25 @@ def synthesis_tables(syntheses: Sequence[Synthesis]) -> list[Table]:
     return tables
 
 
+def synthesis_sheet(syntheses: Sequence[Synthesis]) -> Table:
+    """Lists the same in one table, as CSV needs. Only if there is a synthesis for an ASIC does it get those columns."""
+    ordered = sorted(syntheses, key=by_synthesis)
+    table = _fpga_table(ordered)
+    if not any(synthesis.is_asic for synthesis in ordered):
+        return table
+    rows = [[*row, *_asic_cells(synthesis)] for row, synthesis in zip(table.rows, ordered, strict=True)]
+    return replace(
+        table, columns=[*table.columns, *_ASIC_COLUMNS], rows=rows, notes=[*table.notes, GATES_NOTE, SRAM_NOTE]
+    )
+
+
+def _asic_cells(synthesis: Synthesis) -> list[Cell]:
+    return [number(synthesis.gate_equivalents, ESTIMATE), number(synthesis.sram_bits, ESTIMATE)]
+
+
 def _asic_table(ordered: Sequence[Synthesis]) -> Table:
-    columns = [Column("core")]
-    columns += [Column(title, numeric=True) for title in ("estimated gate equivalents", "flip-flops", "SRAM bits")]
-    rows = [
-        [Cell(s.design), *(number(count, ESTIMATE) for count in (s.gate_equivalents, s.flip_flops, s.sram_bits))]
-        for s in ordered
-    ]
+    columns = [Column("core"), *_ASIC_COLUMNS, Column("flip-flops", numeric=True)]
+    rows = [[Cell(s.design), *_asic_cells(s), number(s.flip_flops, ESTIMATE)] for s in ordered]
     tools = dict.fromkeys(f"{synthesis.family}: {synthesis.tools}." for synthesis in ordered)
     notes = [*mark_notes(rows), GATES_NOTE, SRAM_NOTE, *tools]
     subjects = [about(s.scheme, core=s.core) for s in ordered]
@@ -55,11 +70,13 @@ def tools_and_seed(synthesis: Synthesis) -> str:
 
 def _row(synthesis: Synthesis) -> list[Cell]:
     device, marks = synthesis.device or "", area_marks(synthesis)
+    on_fpga = (synthesis.luts, synthesis.dsps, synthesis.block_rams)
+    luts, dsps, block_rams = (None if synthesis.is_asic else count for count in on_fpga)
     return [
         Cell(synthesis.design),
         Cell(synthesis.family),
         Cell(device if synthesis.fits else f"{device} (does not fit)"),
-        number(synthesis.luts, marks, remark="estimate" if synthesis.estimate else ""),
-        *(number(count, marks) for count in (synthesis.flip_flops, synthesis.dsps, synthesis.block_rams)),
+        number(luts, marks, remark="estimate" if synthesis.estimate else ""),
+        *(number(count, marks) for count in (synthesis.flip_flops, dsps, block_rams)),
         number(synthesis.fmax_mhz),
     ]
