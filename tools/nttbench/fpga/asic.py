@@ -20,6 +20,8 @@ MOST_FLIP_FLOP_MEMORY_BITS = 1 << 17
 _SRAM = "nttbench_sram"
 _SRAM_PORTS = 2
 _REGISTER_STYLES = ("registers", "logic")
+# Maps for area. Yosys's own script maps for delay, and its search for equal nodes can take very long on a multiplier.
+_ABC_SCRIPT = b"strash; dc2; &get -n; &dch; &nf -R 10000; &put\n"
 
 
 @dataclass(frozen=True)
@@ -110,12 +112,13 @@ def _set_srams_apart(title: str, module: dict[str, Any]) -> int:
 
 
 def _in_gates(title: str, design: dict[str, Any], top: str, library: CellLibrary, say: Say) -> Netlist:
-    files = {"words.json": json.dumps(design).encode(), "cells.lib": library.liberty.encode("latin-1")}
+    liberty = library.liberty.encode("latin-1")
+    files = {"words.json": json.dumps(design).encode(), "cells.lib": liberty, "area.abc": _ABC_SCRIPT}
     commands = [
         "read_json words.json",
         f"synth -top {top} -noabc -run fine:check",
         "dfflibmap -liberty cells.lib",
-        "abc -liberty cells.lib",
+        "abc -liberty cells.lib -script area.abc",
         "opt_clean",
     ]
     return yosys.run_script(f"{title}, gates", RECENT_YOSYS, commands, files, say, f"Yosys cannot synthesise {title}")
