@@ -24,10 +24,17 @@ synth: $(READY)
 	$(NTTBENCH) setup $(CORES) $(ACCELS) --for synth
 	$(NTTBENCH) synth $(HARDWARE) $(call each,--family,$(FAMILY)) $(call one,--device,$(DEVICE)) $(call one,--seed,$(SEED)) $(call path,--out,$(OUT)) $(ARGS)
 
-# The committed areas. Follow it with `make tables`.
-SYNTHESISED := picorv32-i picorv32-im vexriscv
+# The committed areas. Follow it with `make tables`. With FAMILY or DEVICE, it measures only the cores in PLACED.
+PLACED := picorv32-i picorv32-im vexriscv
+ESTIMATED := serv ibex-small ibex-maxperf cv32e40p cv32e40x
+IN_GATES := $(PLACED) picorv32-im-serial picorv32-im-fast picorv32-imc $(ESTIMATED)
+areas_of = $(call into_results,synthesis,synth $(call each,--core,$(1)) $(2) $(ARGS))
+
 .PHONY: areas
 areas: $(READY)
-	$(NTTBENCH) setup $(call each,--core,$(SYNTHESISED)) --for synth
-	$(call into_results,synthesis,synth $(call each,--core,$(SYNTHESISED)) $(call each,--family,$(FAMILY)) \
-		$(call one,--device,$(DEVICE)) $(call one,--seed,$(SEED)) $(ARGS))
+	$(NTTBENCH) setup $(call each,--core,$(IN_GATES)) --for synth
+	$(call areas_of,$(PLACED),$(call each,--family,$(FAMILY)) $(call one,--device,$(DEVICE)) $(call one,--seed,$(SEED)))
+ifeq ($(FAMILY)$(DEVICE),)
+	$(call areas_of,$(ESTIMATED),--family=xc7)
+	$(call areas_of,$(IN_GATES),--family=asic)
+endif

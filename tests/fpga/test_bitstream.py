@@ -128,6 +128,14 @@ def test_the_ulx3s_gets_a_bitstream_for_its_size(board, part):
 
 
 @pytest.mark.slow
+def test_ibex_gets_a_ulx3s_bitstream_with_both_ports_on_one_block_ram():
+    built = nttbench("bitstream", "--core", "ibex-small", "--board", "ulx3s")
+    assert ECP5_PREAMBLE in Path(built.stdout.strip()).read_bytes()[:256]
+    for words in ("64 of 208 block RAMs", "the clock i_clk runs at 25 MHz"):
+        assert words in built.stderr
+
+
+@pytest.mark.slow
 def test_the_artys_top_level_synthesises_into_its_block_ram():
     cells = count_cells(
         board_netlist(System(builtin_cores()["picorv32-im"]), find_board("arty-a7"), print), "board_top"
