@@ -79,9 +79,15 @@ def test_the_stored_areas_are_of_todays_rtl():
     assert {area.core: area.rtl for area in stored} == {a.core: describe_rtl(builtin_cores()[a.core]) for a in stored}
 
 
+def test_every_core_that_can_be_synthesised_has_stored_gate_equivalents():
+    stored = {area.core for area in load_results(ROOT / "results" / "synthesis.json").syntheses if area.is_asic}
+    assert {name for name, core in builtin_cores().items() if core.has_rtl} - stored == {"cva6", "rocket"}
+
+
 @pytest.mark.slow
-def test_a_stored_area_can_be_made_again():
-    made = core_area(System(builtin_cores()["picorv32-i"]), "xc7", print)
+@pytest.mark.parametrize(("core", "family"), [("picorv32-i", "xc7"), ("picorv32-i", "asic"), ("ibex-small", "asic")])
+def test_a_stored_area_can_be_made_again(core, family):
+    made = core_area(System(builtin_cores()[core]), family, print)
     stored = load_results(ROOT / "results" / "synthesis.json").syntheses
     if made.tools not in (area.tools for area in stored):
         pytest.skip("another version of Yosys")

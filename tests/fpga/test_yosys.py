@@ -25,6 +25,7 @@ module stage #(parameter type T = logic) (input logic clk, input T d, output T q
 endmodule
 module top import kinds::*; (input logic i_clk, input entry_t i_d, output entry_t o_q);
   logic unused_tag = |i_d.tag;
+  wire [7:0] past_the_end = i_d.tag[7:0];
   stage #(.T(entry_t)) stage (.clk(i_clk), .d(i_d), .q(o_q));
 endmodule
 """

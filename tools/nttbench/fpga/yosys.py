@@ -26,7 +26,9 @@ _SLANG_OPTIONS = (
     "-j 1",  # YoWASP has no threads.
     "--empty-blackboxes",  # Else an empty stub drives nothing, and the logic around it vanishes.
     "--ignore-assertions --ignore-timing --timescale 1ns/1ps",
-    "--allow-use-before-declare --allow-hierarchical-const --relax-enum-conversions",  # As Verilator does.
+    # Verilator takes all of these too.
+    "--allow-use-before-declare --allow-hierarchical-const --relax-enum-conversions",
+    "-Wno-index-oob -Wno-range-oob -Wno-range-width-oob",
     "--unroll-limit 1048576",
     "-Wnone",  # Warnings would crowd the cause out of an error message.
 )
