@@ -72,6 +72,11 @@ def test_the_longest_row_is_right_on_every_edge_input(scheme, name):
     assert measure(job("spike-rv32im", kernel=f"{scheme}/{name}", op="matvec", shape="2x8", edges="all")).instret > 0
 
 
+def test_a_small_matvec_is_proved_though_its_vector_is_shifted_for_the_multiplier():
+    small = job("spike-rv64gc", kernel="ring-16-3329-3layers/fast", op="matvec", shape="2x3")
+    assert measure(replace(small, proof_seconds=300)).not_proved is None
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("scheme", "core"), itertools.product(["ml-kem", "ml-dsa"], SPIKES[1:]))
 def test_the_matvec_of_the_standards_is_proved(scheme, core):

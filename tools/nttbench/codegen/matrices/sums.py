@@ -18,6 +18,7 @@ from nttbench.ring.formula import Interval
 
 _MOST_BIT_TERMS = 4  # Each takes two registers throughout the loop.
 _MOST_HALVINGS = 10  # To reach the scale that the caller would like. More cost as much as a product with a constant.
+_PROVERS_SLACK = 4
 
 _WIDE_PRODUCT = macro("widemul low, high, a, b", "The pair is a b.", r"mul \low, \a, \b; mulh \high, \a, \b")
 _WIDE_ADD = macro(
@@ -121,8 +122,16 @@ class _InOneWord(Summation):
         return body.subtract(x, y, into=x), y
 
     def finish(self, body: Body, total: Bounded) -> Bounded:
-        assert self.product.fold
-        return body.apply(self.product.fold, total)
+        """Folds the sum. If it needs a multiple of q first, it gets a generous one.
+
+        That costs no more. The prover multiplies shifted factors out, and so has looser bounds than these.
+        """
+        fold, size = self.product.fold, max(total.bound.high, -total.bound.low)
+        assert fold
+        generous = bounds.symmetric(_PROVERS_SLACK * size)
+        if not fold.accepts.covers(total.bound) and bounds.shifts(generous, fold.accepts, body.arithmetic.q):
+            total = Bounded(total.limbs, generous)
+        return body.apply(fold, total)
 
 
 @dataclass(frozen=True)
