@@ -58,6 +58,7 @@ lint: $(DEV_READY)
 
 speed: $(DEV_READY)
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/generator.py
 	$(BIN)/python benchmarks/proofs.py
 	$(BIN)/python benchmarks/simulators.py
 	$(BIN)/python benchmarks/watching.py picorv32-im falcon-1024/ref

@@ -25,6 +25,21 @@ def test_an_exported_kernel_takes_the_cycles_of_the_built_in_one(exported, tmp_p
     assert cycles["ml-kem/ml_kem_fast_ntt"] == cycles["ml-kem/fast"]
 
 
+def test_an_export_for_a_core_says_so_and_takes_the_cycles_of_the_kernel_that_is_measured_there(tmp_path):
+    nttbench("export", "ml-kem/fast", "--core", "vexriscv", "--op", "ntt", "--prefix", "k", "--no-prove", cwd=tmp_path)
+    for name in ("k.S", "k.h"):
+        assert "tuned for vexriscv, on RAM with 1 wait state" in (tmp_path / name).read_text()
+    ours = measure(job("vexriscv", scheme="ml-kem", source=tmp_path / "k.S", symbol="k_ntt", op="ntt", edges="basic"))
+    assert ours.cycles == measure(job("vexriscv", kernel="ml-kem/fast", op="ntt")).cycles
+
+
+def test_one_file_may_hold_ops_of_several_arithmetics(tmp_path):
+    nttbench("export", "ml-kem/fast", "--core", "cv32e40p", "--prefix", "k", "--no-prove", cwd=tmp_path)
+    assert (tmp_path / "k.S").read_text().count("// Arithmetic: ") > 1
+    for op in ("ntt", "pointwise"):
+        assert measure(job("spike-rv32im", scheme="ml-kem", source=tmp_path / "k.S", symbol=f"k_{op}", op=op)).instret
+
+
 CALLER = """#include "ml_kem_fast.h"
 void product(int16_t *c, int16_t *a, int16_t *b) {
     ml_kem_fast_ntt(a);
@@ -85,20 +100,21 @@ def test_an_export_replaces_its_own_files_and_no_others(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("target", "indexed"),
+    ("target", "indexed", "slower"),
     [
-        ("--isa rv32i", False),
-        ("--core spike-rv32i", False),
-        ("--core vexriscv --isa rv32i", False),
-        ("--core picorv32-i", True),
-        ("--isa rv32i --data-indexed-tables", True),
+        ("--isa rv32i", False, True),
+        ("--core spike-rv32i", False, True),
+        ("--core vexriscv --isa rv32i", False, False),
+        ("--core picorv32-i", True, False),
+        ("--core picorv32-im-serial", True, False),
+        ("--isa rv32i --data-indexed-tables", True, False),
     ],
 )
-def test_data_indexes_tables_only_on_a_core_without_caches_or_on_request(tmp_path, target, indexed):
+def test_data_indexes_tables_only_on_a_core_without_caches_or_on_request(tmp_path, target, indexed, slower):
     done = nttbench("export", "ring-16-97/fast", *target.split(), "--prefix", "k", "--no-prove", cwd=tmp_path)
     assert ("antilogs" in (tmp_path / "k.S").read_text()) is indexed
     assert ("table indices do" in (tmp_path / "k.h").read_text()) is indexed
-    assert ("it is slower" in done.stderr) is not indexed
+    assert ("it is slower" in done.stderr) is slower
 
 
 def test_the_default_export_without_a_multiplier_is_right_and_leaks_no_address(tmp_path):
@@ -108,7 +124,14 @@ def test_the_default_export_without_a_multiplier_is_right_and_leaks_no_address(t
 
 
 @pytest.mark.parametrize(
-    ("target", "message"), [("", "name your core"), ("--core picorv32-i --isa rv32im", "cannot run")]
+    ("target", "message"),
+    [
+        ("", "name your core"),
+        ("--core picorv32-i --isa rv32im", "cannot run"),
+        ("--isa rv32im --wait-states 2", "go with --core"),
+        ("--core spike-rv32im --wait-states 2", "not ours to set"),
+        ("--core vexriscv --fetch-wait-states 2", "does not apply to vexriscv"),
+    ],
 )
 def test_the_target_must_be_named_and_agree_with_itself(tmp_path, target, message):
     assert message in nttbench("export", "ml-kem/fast", *target.split(), status=2, cwd=tmp_path).stderr

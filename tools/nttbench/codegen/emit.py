@@ -46,6 +46,8 @@ def caveats(arithmetics: Sequence[Arithmetic]) -> str:
     timing = "No branch and no address depends on data."
     if any(arithmetic.indexes_by_data for arithmetic in arithmetics):
         timing = "No branch depends on data, but table indices do: on secret data, use it only on a core with no cache."
+    if arithmetics[0].target.multiplies and not arithmetics[0].target.ends_early:
+        timing += "\nIt assumes that a multiplication takes the same time for all operands."
     if any(isinstance(word, str) for arithmetic in arithmetics for word in arithmetic.words(1)):
         return f"{timing}\nIt is not position-independent: its twiddle tables hold absolute addresses."
     return timing
