@@ -72,8 +72,8 @@ def _sketch(arithmetic: Arithmetic, contract: Contract) -> int | None:
 
 
 def _doubt(contract: Contract) -> float:
-    """How much slower than the best a sketch may be, and still turn out faster. It leaves out any products of slots."""
-    return 1.01 if contract.operands == 1 else 1.04
+    """How much slower than the best a sketch may be, and still turn out faster. That of a product is rougher."""
+    return 1.01 if contract.operands == 1 else 1.02
 
 
 def encoded(arithmetic: Arithmetic, functions: Sequence[Function], tolerance: float) -> TunedOp:

@@ -54,12 +54,14 @@ class Step(NamedTuple):
 class Allocated:
     """The lines to run once for each scope, and the stack words that they need.
 
-    The registers of the `pool` hold nothing between iterations, and t0 is one of them.
+    The registers of the `pool` hold nothing between iterations, and t0 is one of them. So many as are `spare` stay
+    free even when the most values are alive.
     """
 
     lines: dict[Scope, list[Line]] = field(default_factory=lambda: {"loop": [], "row": [], "iteration": []})
     stack_words: int = 0
     pool: list[str] = field(default_factory=list)
+    spare: int = 0
 
 
 def allocate(
@@ -88,7 +90,7 @@ def allocate(
         peak = len(registers)  # What is not pinned can still pass from one repetition to the next.
     working = min(peak + (_MOST_SPARE if target.overlaps else 0), len(registers) - len(pinned))
 
-    result = Allocated(pool=registers[:working])
+    result = Allocated(pool=registers[:working], spare=max(slack, working - peak))
     homes = dict(zip(pinned, registers[working:], strict=False))
     for variable, register in homes.items():
         assert variable.make

@@ -20,18 +20,22 @@ Ranking = Callable[[Sequence[Node], Target], list[int]]  # For each node a rank.
 
 
 class Order(NamedTuple):
-    """Instructions in order, their cycles, and how many of those no instruction fills."""
+    """Instructions in order, their cycles, how many of those no instruction fills, and the ranking that led to it."""
 
     nodes: list[Node]
     cycles: int
     stalls: int
+    ranking: Ranking
 
 
-def best_order(nodes: Sequence[Node], registers: int, target: Target) -> Order:
-    """The fastest order that any ranking finds. The first ranking reads best, and wins a tie."""
+def best_order(nodes: Sequence[Node], registers: int, target: Target, ranking: Ranking | None = None) -> Order:
+    """The order by this ranking, or else the fastest that any finds. The first reads best, and wins a tie."""
+    rankings: list[Ranking] = [_slow_ones_early, _longest_path_first]
+    if not target.queues_products:  # Else the written order leaves the multiplier idle.
+        rankings.insert(0, _as_written)
     found: list[Order] = []
-    for ranking in _RANKINGS:
-        found.append(_Scheduler(nodes, registers, target, ranking(nodes, target)).run())
+    for each in [ranking] if ranking else rankings:
+        found.append(_Scheduler(nodes, registers, target, each).run())
         if not found[-1].stalls:
             break
     return min(found, key=lambda order: order.cycles)
@@ -62,14 +66,12 @@ def _slow_ones_early(nodes: Sequence[Node], target: Target) -> list[int]:
     return [node.position - 4 * max(node.latency, 2 * target.costs.of(node.op.kind).interval) for node in nodes]
 
 
-_RANKINGS: tuple[Ranking, ...] = (_as_written, _slow_ones_early, _longest_path_first)
-
-
 class _Scheduler:
     """A list scheduler: in each cycle it takes the best-ranked instruction that can start and has a register."""
 
-    def __init__(self, nodes: Sequence[Node], registers: int, target: Target, ranks: list[int]) -> None:
-        self._nodes, self._ranks, self._free = nodes, ranks, registers
+    def __init__(self, nodes: Sequence[Node], registers: int, target: Target, ranking: Ranking) -> None:
+        self._nodes, self._ranking, self._free = nodes, ranking, registers
+        self._ranks = ranking(nodes, target)
         self._pipeline = Pipeline(target.costs)
         self._pending = list(range(len(nodes)))
         self._unread = [len(node.users) for node in nodes]
@@ -101,7 +103,7 @@ class _Scheduler:
                 waiting[follower.position] -= 1
                 if not waiting[follower.position]:
                     bisect.insort(blocked, follower.position)
-        return Order(order, pipeline.now, stalls)
+        return Order(order, pipeline.now, stalls, self._ranking)
 
     def _choose(self, ready: list[tuple[int, int]], soonest: int) -> Node:
         """The first that can start at once, or else the one that waits least. The oldest always has a register."""

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic
-from nttbench.codegen.assembler.assembly import Function, parse
+from nttbench.codegen.assembler.assembly import Function, Line, parse
 from nttbench.codegen.assembler.encoding import code_bytes
+from nttbench.codegen.assembler.estimate import throughput
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.loops import framed
@@ -37,7 +38,7 @@ def functions_for(name: str, arithmetic: Arithmetic, contract: Contract, code_ro
 
 
 def rough_cycles(arithmetic: Arithmetic, contract: Contract) -> int | None:
-    """A quick guess at the cycles of an op's transforms, if there is one, by which arithmetics are shortlisted."""
+    """A quick guess at the cycles of an op with transforms, if there is one, by which arithmetics are shortlisted."""
     if contract.kind in ("ntt", "intt"):
         return sketch(Transform(arithmetic, contract, is_mirrored(contract)))
     if not contract.butterflies:
@@ -46,7 +47,10 @@ def rough_cycles(arithmetic: Arithmetic, contract: Contract) -> int | None:
     products = arithmetic.times[0].gives
     inverse = replace(forward, kind="intt", input=products, output=contract.output, input_order="bit-reversed")
     there, back = (sketch(Transform(arithmetic, step, mirrored=False)) for step in (forward, inverse))
-    return 2 * there + back if there and back else None
+    product = arithmetic.product(contract.ring.degree)
+    each = [Line(product.multiply.macro)] * contract.ring.degree + ([Line(product.fold.macro)] if product.fold else [])
+    slots = contract.ring.n * throughput(each, arithmetic.target, arithmetic.registers)
+    return 2 * there + slots + back if there and back else None
 
 
 def describe(contract: Contract) -> str:

@@ -58,8 +58,9 @@ def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unroll
     arithmetic, target = transform.arithmetic, transform.arithmetic.target
     for ranked in _plans(transform, code_room, unrolls):
         timed: dict[tuple[int, ...], tuple[int, CodedPlan]] = {}
+        stalls = 0  # By how much the last plan missed its estimate. The next will likely miss by half of that, or more.
         for plan in ranked:
-            if len(timed) == _RIVALS or any(cycles <= plan.cycles for cycles, _ in timed.values()):
+            if len(timed) == _RIVALS or any(cycles <= plan.cycles + stalls // 2 for cycles, _ in timed.values()):
                 break
             if plan.split in timed:
                 continue
@@ -69,6 +70,7 @@ def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unroll
             if size <= code_room:
                 cycles = sum(code.cycles + weights(each).miss_cycles for each, code in coded)
                 timed[plan.split] = cycles + fetch_misses(target, size), coded
+                stalls = max(0, timed[plan.split][0] - plan.cycles)
         if timed:
             return min(timed.values(), key=lambda each: each[0])[1]
     raise NoPlan(f"the generator has no plan for the {transform.contract.kind} that fits its limit on code")

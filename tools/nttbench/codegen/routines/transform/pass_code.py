@@ -8,7 +8,7 @@ from nttbench.codegen.assembler.allocate import Allocated
 from nttbench.codegen.assembler.assembly import DataTable, Line, add_constant, note
 from nttbench.codegen.assembler.estimate import warm_cycles
 from nttbench.codegen.routines.loops import loop
-from nttbench.codegen.routines.schedule import arrange
+from nttbench.codegen.routines.schedule import Arranged, Tactic, arrange
 from nttbench.codegen.routines.transform.passes import ARRAY, GROUPS_END, TABLE, TABLE_END, Pass
 
 _UNNAMED_TABLE = Line("lla", (TABLE, "twiddles"))
@@ -23,6 +23,7 @@ class PassCode(NamedTuple):
     lines: list[Line]
     stack_words: int
     cycles: int
+    tactic: Tactic | None
 
     def with_table(self, table: DataTable | None) -> list[Line]:
         """The lines, pointing at the pass's table."""
@@ -34,7 +35,11 @@ def pass_code(each: Pass, unroll: int) -> PassCode:
     """The pass, with `unroll` groups in an iteration."""
     arithmetic, rows_at_once = each.transform.arithmetic, each.rows_in(unroll)
     lines = [Line(""), *_description(each, unroll)]
-    bodies = [_arranged(each, row, unroll) for row in range(each.rows if each.inlined else 1)]
+    first = _arranged(each, 0, unroll, pass_code(each, 1).tactic if unroll > 1 else None)
+    bodies = [
+        first,
+        *(_arranged(each, row, unroll, first.tactic) for row in range(1, each.rows if each.inlined else 1)),
+    ]
     if each.inlined:
         for row, allocated in enumerate(bodies):
             if each.rows > 1:
@@ -47,12 +52,13 @@ def pass_code(each: Pass, unroll: int) -> PassCode:
     if not each.last and each.rows > rows_at_once:
         lines += add_constant(ARRAY, ARRAY, -each.rows * each.strides()[0])
     cycles = warm_cycles(lines, arithmetic.target, arithmetic.registers)
-    return PassCode(lines, max(allocated.stack_words for allocated in bodies), cycles)
+    return PassCode(lines, max(allocated.stack_words for allocated in bodies), cycles, first.tactic)
 
 
-def _arranged(each: Pass, row: int, unroll: int) -> Allocated:
+def _arranged(each: Pass, row: int, unroll: int, tactic: Tactic | None) -> Arranged:
     is_sampled = unroll == 1 and (each.rows == 1 or not each.inlined)
-    return arrange(each.sample if is_sampled else each.body(row, unroll), each.pointers(unroll), each.repeats(unroll))
+    body = each.sample if is_sampled else each.body(row, unroll)
+    return arrange(body, each.pointers(unroll), each.repeats(unroll), tactic)
 
 
 def _row(each: Pass, allocated: Allocated, unroll: int) -> list[Line]:
