@@ -1,5 +1,6 @@
 """Measures how long the generator takes for one kernel, for docs/speed.md: `make speed`, or name some cores."""
 
+import gc
 import itertools
 import multiprocessing
 import statistics
@@ -8,6 +9,7 @@ import time
 
 from nttbench.catalog.cores import find_cores
 from nttbench.catalog.schemes import builtin_schemes
+from nttbench.cli import OBJECTS_BETWEEN_COLLECTIONS
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.export import find_tuned
 from nttbench.codegen.tuned import tuned_source
@@ -19,6 +21,7 @@ OPS = ("ntt", "intt", "pointwise", "polymul")
 
 def seconds(core_name: str, scheme: str, op: str) -> float:
     """The CPU time for `fast`, which includes that for `compact`."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     (core,) = find_cores(core_name)
     kernel, started = find_tuned(f"{scheme}/fast"), time.process_time()
     tuned_source(kernel, {op: kernel.ops[op]}, Destination.of(core, core.isa))

@@ -20,13 +20,13 @@ from nttbench.errors import NttbenchError, UsageError
 from nttbench.report.text.templating import printable
 
 _SWITCH_SECONDS = 0.0003  # Beside a job that generates code, the default doubles the time to start a program.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # With the default of 700, a cached table takes 4% longer.
+OBJECTS_BETWEEN_COLLECTIONS = 200_000  # With the default of 700, a cached table takes 4% longer.
 _LONGEST_LINE = 1000
 
 
 def main() -> None:
     _use_utf8()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # Spares the collections at exit, which free nothing that the system would not.
     sys.setswitchinterval(_SWITCH_SECONDS)
     for stop in (signal.SIGTERM, signal.SIGHUP):

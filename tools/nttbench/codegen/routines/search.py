@@ -27,7 +27,8 @@ _USUAL_DEPTH = 4
 _ANY_ROOM = 1 << 15  # Enough for passes that are not inlined.
 _RANGES = 3  # How many ranges between two passes are followed up.
 _LEAST_UNROLLING_GAIN = 0.005
-_RIVALS = 3  # How many splits into passes may be written and timed.
+_RIVALS = 3  # How many splits into passes stay in the running.
+_MOST_LINES = 1200  # Once the plans that are written have so many lines, no other is worth its time.
 _PINNED_WORDS = 22  # Of coefficients and twiddles together, which leaves registers for pointers and products.
 _shared_pass = functools.lru_cache(maxsize=2048)(Pass)
 
@@ -60,7 +61,8 @@ def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unroll
         timed: dict[tuple[int, ...], tuple[int, CodedPlan]] = {}
         stalls = 0  # By how much the last plan missed its estimate. The next will likely miss by half of that, or more.
         for plan in ranked:
-            if len(timed) == _RIVALS or any(cycles <= plan.cycles + stalls // 2 for cycles, _ in timed.values()):
+            written = sum(len(code.lines) for _, coded in timed.values() for _, code in coded)
+            if written > _MOST_LINES or any(cycles <= plan.cycles + stalls // 2 for cycles, _ in timed.values()):
                 break
             if plan.split in timed:
                 continue
