@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from nttbench.riscv.instructions import LOADS
+
 Word = int | str  # A number, or an address such as `antilogs + 8`.
 
 _PARAMETER = re.compile(r"\\(\w+)")
@@ -26,6 +28,7 @@ class Line(NamedTuple):
     """An instruction, a macro call, a directive, a label or, with no `op`, a comment.
 
     `origin` is the macro that an instruction was expanded from. A loop's label and its last jump have its `turns`.
+    A load that `reads_table` may wait for a slower memory. All loads of a macro do.
     """
 
     op: Macro | str
@@ -33,6 +36,7 @@ class Line(NamedTuple):
     comment: str = ""
     origin: Macro | None = None
     turns: int = 0
+    reads_table: bool = False
 
 
 def parse(text: str) -> tuple[Line, ...]:
@@ -50,7 +54,8 @@ def parse(text: str) -> tuple[Line, ...]:
 def macro(signature: str, comment: str, body: str, hidden_cycles: int = 0) -> Macro:
     """Makes a macro from text. The signature is its name and parameters, as in `lift r, a, q`."""
     (head,) = parse(signature)
-    return Macro(str(head.op), head.operands, comment, parse(body), hidden_cycles)
+    lines = tuple(line._replace(reads_table=True) if line.op in LOADS else line for line in parse(body))
+    return Macro(str(head.op), head.operands, comment, lines, hidden_cycles)
 
 
 def wrapped(text: str) -> list[str]:
@@ -73,7 +78,7 @@ def expand(lines: Iterable[Line]) -> Iterator[Line]:
         ending = ": ".join(filter(None, (line.op.name, line.comment)))
         for count, inner in enumerate(line.op.body, 1):
             operands = tuple(_substitute(operand, arguments) for operand in inner.operands)
-            yield Line(inner.op, operands, ending if count == len(line.op.body) else "", line.op)
+            yield Line(inner.op, operands, ending if count == len(line.op.body) else "", line.op, 0, inner.reads_table)
 
 
 def _substitute(operand: str, arguments: dict[str, str]) -> str:

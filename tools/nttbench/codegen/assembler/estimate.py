@@ -85,7 +85,7 @@ class _Stopwatch:
         self, target: Target, homes: Mapping[str, str] | None, callees: Mapping[str, int], constants: Constants
     ) -> None:
         self._target, self._homes, self._callees = target, homes, callees
-        self._pipeline = Pipeline(target.costs)
+        self._pipeline = Pipeline(target.whole_word_costs if homes is None else target.costs)
         self._constants = dict(constants)
         self._extra = 0  # The cycles that the pipeline has not seen.
         self.size = 0

@@ -72,7 +72,7 @@ class _Scheduler:
     def __init__(self, nodes: Sequence[Node], registers: int, target: Target, ranking: Ranking) -> None:
         self._nodes, self._ranking, self._free = nodes, ranking, registers
         self._ranks = ranking(nodes, target)
-        self._pipeline = Pipeline(target.costs)
+        self._pipeline = Pipeline(target.whole_word_costs)
         self._pending = list(range(len(nodes)))
         self._unread = [len(node.users) for node in nodes]
         self._growth = [int(node.defines) for node in nodes]  # Of the registers in use, in the written order.

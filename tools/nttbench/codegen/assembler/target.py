@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from nttbench.catalog.costs import CostKind, Costs
+from nttbench.catalog.costs import KINDS, CostKind, Costs
 from nttbench.codegen.assembler import encoding
 from nttbench.codegen.assembler.assembly import Line, Macro, Word
 from nttbench.riscv.isa import Isa
@@ -65,6 +65,15 @@ class Target:
         apart, same = ([TimedOp("alu", rd=name) for name in names] for names in ("abcd", "aaaa"))
         return pipeline.loop_cycles(self.costs, same) > pipeline.loop_cycles(self.costs, apart)
 
+    @functools.cached_property
+    def whole_word_costs(self) -> Costs:
+        """The costs for code that is not compressed. They are quicker to apply without a fetch that never waits."""
+        costs, fetch = self.costs, self.costs.fetch
+        shares_port = any(costs.of(kind).port is not None for kind in KINDS)
+        if fetch and fetch.cycles + fetch.latency == 1 and costs.width == 1 and not shares_port:
+            return costs.model_copy(update={"fetch": None})
+        return costs
+
     def load(self, bits: int, signed: bool = True) -> str:
         """The mnemonic that loads so many bits."""
         return f"l{_SIZES[bits]}{'' if signed or bits == self.xlen else 'u'}"
@@ -84,6 +93,8 @@ class Target:
     def timed(self, line: Line, constants: Constants) -> TimedOp:
         """An instruction, for the timing model. Each branch is taken."""
         op = _timed(str(line.op), line.operands)
+        if line.reads_table:
+            return op._replace(kind="constant")
         if op.kind in MULTIPLICATIONS and isinstance(value := constants.get(line.operands[1]), int) and value >= 0:
             zeros = self.xlen - value.bit_length()
             return op._replace(zeros=(zeros, zeros))
@@ -94,6 +105,8 @@ class Target:
             return _macro_cycles(self, line.op)
         if line.op in _DEPEND_ON_OPERANDS:
             return encoding.instructions(line) * _price(self, kind_of(line.op), _distance(line))
+        if line.reads_table:
+            return _price(self, "constant", 0)
         return _plain_cycles(self, line.op)
 
 

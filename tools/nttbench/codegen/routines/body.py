@@ -252,7 +252,8 @@ class Body:
 
         def word(offset: int) -> Variable:
             place, name = f"{offset}({self.table})", f"w{w.key}" if offset == start else ""
-            return Variable(lambda register: [Line(self._target.load(bits), (register, place), name)], "row")
+            load = self._target.load(bits)
+            return Variable(lambda register: [Line(load, (register, place), name, reads_table=True)], "row")
 
         if w not in self._twiddles:
             words = tuple(map(word, range(start, start + size, bits // 8)))

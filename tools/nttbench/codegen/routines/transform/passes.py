@@ -42,7 +42,7 @@ class Transform:
         arithmetic, contract, target = self.arithmetic, self.contract, self.arithmetic.target
         if arithmetic.word_factor is None or contract.ring.degree > 1:
             return False
-        saved = target.price("load") - target.price("mul")
+        saved = target.price("constant") - target.price("mul")
         crowded = overflow(target, contract.array_bytes, contract.ring.slots * arithmetic.twiddle_bytes) > 0
         return saved > 0 or (saved == 0 and crowded)
 

@@ -6,7 +6,7 @@ from nttbench.codegen.assembler.allocate import allocate
 from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.assembler.estimate import loop_misses, throughput
 from nttbench.codegen.routines.transform.data_cache import Accesses, data_misses
-from nttbench.codegen.routines.transform.passes import TABLE, Pass
+from nttbench.codegen.routines.transform.passes import Pass
 
 _LOOP_BYTES = 32  # At most, for a loop's set-up, step and branch.
 _TABLE_REACH = 2047  # Of an offset, and of a step.
@@ -26,10 +26,9 @@ class Weights:
         self._cycles = {scope: throughput(lines[scope], self._target, arithmetic.registers) for scope in lines}
         self._bytes = {scope: code_bytes(lines[scope]) for scope in lines}
 
-        stride, reread = each.strides()[1], 0
-        if self._target.costs.dcache and each.groups > 1:
-            loads = [line for line in lines["iteration"] if line.operands and line.operands[-1].endswith(f"({TABLE})")]
-            reread = 0 if each.inlined else len(loads) * arithmetic.word_bits // 8
+        stride = each.strides()[1]
+        reloads = sum(line.reads_table for line in lines["iteration"]) if each.groups > 1 else 0
+        reread = reloads * arithmetic.word_bits // 8
         table_bytes = each.rows * each.row_bytes
         accesses = Accesses(
             contract.array_bytes, contract.element.size, stride, stride << each.depth, table_bytes, reread
