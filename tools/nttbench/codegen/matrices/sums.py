@@ -18,7 +18,7 @@ from nttbench.ring.formula import Interval
 
 _MOST_BIT_TERMS = 4  # Each takes two registers throughout the loop.
 _MOST_HALVINGS = 10  # To reach the scale that the caller would like. More cost as much as a product with a constant.
-_PROVERS_SLACK = 4
+_PROVERS_SLACKS = (16, 8, 4, 2)
 
 _WIDE_PRODUCT = macro("widemul low, high, a, b", "The pair is a b.", r"mul \low, \a, \b; mulh \high, \a, \b")
 _WIDE_ADD = macro(
@@ -128,9 +128,10 @@ class _InOneWord(Summation):
         """
         fold, size = self.product.fold, max(total.bound.high, -total.bound.low)
         assert fold
-        generous = bounds.symmetric(_PROVERS_SLACK * size)
-        if not fold.accepts.covers(total.bound) and bounds.shifts(generous, fold.accepts, body.arithmetic.q):
-            total = Bounded(total.limbs, generous)
+        if not fold.accepts.covers(total.bound):
+            wider = (bounds.symmetric(slack * size) for slack in _PROVERS_SLACKS)
+            fitting = (bound for bound in wider if bounds.shifts(bound, fold.accepts, body.arithmetic.q))
+            total = Bounded(total.limbs, next(fitting, total.bound))
         return body.apply(fold, total)
 
 
