@@ -63,7 +63,7 @@ class Loops:
 
     def first(self) -> Iterator[ProbeLoop]:
         """The probes that every core runs."""
-        yield ProbeLoop("empty", (), (), (8, 8, 72) if self._noisy else self._turns("alu"))
+        yield ProbeLoop("empty", (), (), (7, 8, 72) if self._noisy else self._turns("alu"))
         for kind in self.kinds:
             yield self._repeated(f"{kind} stream", kind)
             if kind not in ("alu", "branch", "taken", "jal", "jalr"):
@@ -154,7 +154,7 @@ class Loops:
     def _turns(self, kind: CostKind) -> tuple[int, int, int]:
         if kind == "div":
             return 1, 2, 4
-        return (3, 3, 11) if self._noisy else (1, 3, 7)
+        return (3, 4, 20) if self._noisy else (1, 3, 7)  # No predictor has learnt the end of the second call.
 
     def _value(self, zeros: int) -> int:
         return _WIDE >> 64 - self.xlen + zeros

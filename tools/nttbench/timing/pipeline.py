@@ -115,8 +115,13 @@ def price(costs: Costs, op: TimedOp) -> int:
 
 def latency(costs: Costs, op: TimedOp) -> int:
     """The cycles from the start of `op` until an instruction that reads its result may start."""
-    taken, ready, _ = _varied(costs.of(op.kind), op)
-    return max(taken, ready)
+    return times_of(costs, op)[1]
+
+
+def times_of(costs: Costs, op: TimedOp) -> tuple[int, int, int]:
+    """The cycles from the start of `op` until the next instruction, a reader of its result, and its unit are free."""
+    own, ready, interval = _varied(costs.of(op.kind), op)
+    return own, max(own, ready), interval
 
 
 def overlaps(costs: Costs) -> bool:

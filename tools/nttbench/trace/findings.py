@@ -1,23 +1,27 @@
 """What a retire trace shows of a kernel: its profile, and its timing leaks."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from nttbench.image.places import Place
 from nttbench.measure.proof import Unproved
 from nttbench.prove.claim import Proved
 
 LeakKind = Literal["branch", "address", "time"]
+Cause = Literal["product", "quotient", "shift", "load", "store", "register", "fetch", "branch", "other"]
+CAUSES: tuple[Cause, ...] = get_args(Cause)
 
 
 @dataclass(frozen=True)
 class Cost:
-    """The cycles that one instruction took in all, and how often it ran."""
+    """The cycles that one instruction took in all, and how often it ran. In the `lost` ones, none retired."""
 
     place: Place
     cycles: int
     instructions: int
+    lost: Counter[Cause] = field(default_factory=Counter)
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,10 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Profile:
-    """Where the cycles of a call go. `costs` are in the order of their addresses, and add up to the measurement."""
+    """Where the cycles of a call go. `costs` are in the order of their addresses, and add up to the measurement.
+
+    Lost cycles are named only on a core that is `pipelined`.
+    """
 
     job: str
     input: str
@@ -57,6 +64,8 @@ class Profile:
     elf: Path
     costs: tuple[Cost, ...]
     calls: tuple[CallEdge, ...]
+    pipelined: bool = False
+    prediction: Prediction | None = None
 
     @property
     def cycles(self) -> int:
@@ -65,6 +74,18 @@ class Profile:
     @property
     def instructions(self) -> int:
         return sum(cost.instructions for cost in self.costs)
+
+    @property
+    def lost(self) -> Counter[Cause]:
+        """The cycles in which no instruction retired, by cause."""
+        return sum(self.lost_by_function.values(), Counter())
+
+    @property
+    def lost_by_function(self) -> dict[str, Counter[Cause]]:
+        found: dict[str, Counter[Cause]] = {}
+        for cost in self.costs:
+            found.setdefault(cost.place.function, Counter()).update(cost.lost)
+        return found
 
 
 @dataclass(frozen=True)

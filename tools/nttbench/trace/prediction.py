@@ -83,4 +83,4 @@ def _run_to_call(image: Image, hart: Hart) -> None:
 
 
 def _too_long() -> Refusal:
-    return Refusal("limit", f"the model follows at most {limits.PREDICTED_INSTRUCTIONS:,} instructions")
+    return Refusal("too-large", f"the model follows at most {limits.PREDICTED_INSTRUCTIONS:,} instructions")

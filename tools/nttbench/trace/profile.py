@@ -1,5 +1,6 @@
 """Where the cycles of one measurement go."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,8 +24,11 @@ from nttbench.toolchain.compiler import find_compiler
 from nttbench.toolchain.fst import fst_needs
 from nttbench.trace.findings import CallEdge, Cost, Profile
 from nttbench.trace.observe import checked_observation
+from nttbench.trace.prediction import prediction_for
+from nttbench.trace.stalls import has_pipeline, lost_cycles, watching_stalls
 
 _WAVE_FORMATS: dict[str, WaveFormat] = {".fst": "fst", ".vcd": "vcd"}
+_MOST_PREDICTED = 200_000  # Instructions, which the model follows in under a second.
 
 
 def profile(job: Job, waveform: Path | None = None, status: Status = lambda _: None) -> Profile:
@@ -55,15 +59,20 @@ def _profile(job: Job, waves: WaveFormat | None, waveform: Path | None, status: 
     places = Places(image, find_compiler(job.options.compiler))
     inputs = warm_up_and_timed(job)
     request = replace(request_for(job, *inputs), inspect=False)  # The measurement has scanned stack and guards.
+    pipelined = has_pipeline(job.core)
     watch = Watch(listing=places.listing, waveform=waveform)
+    if pipelined:
+        watch = watching_stalls(job.core, watch)
     seen = checked_observation(job, image, tracer_for(job.system, waves), inputs, request, watch)
+    lost = lost_cycles(job.core, image, places.listing, seen)
     result = Profile(
         job=str(job),
         input=TIMED_INPUT,
         warm=job.core.spec.caches,
         elf=image.elf,
-        costs=tuple(Cost(places.at(pc), *cost) for pc, *cost in seen.costs),
+        costs=tuple(Cost(places.at(pc), cycles, runs, lost.get(pc, Counter())) for pc, cycles, runs in seen.costs),
         calls=tuple(CallEdge(places.at(site), places.at(callee), *cost) for site, callee, *cost in seen.calls),
+        pipelined=pipelined,
     )
     if (result.cycles, result.instructions) != (measured.cycles, measured.instret):
         raise Refusal(
@@ -71,4 +80,6 @@ def _profile(job: Job, waves: WaveFormat | None, waveform: Path | None, status: 
             f"the profile adds up to {result.cycles:,} cycles and {result.instructions:,} instructions, "
             f"and the measurement to {measured.cycles:,} and {measured.instret:,}",
         )
-    return result
+    if result.instructions > _MOST_PREDICTED:
+        return result
+    return replace(result, prediction=prediction_for(job, image, result.cycles))

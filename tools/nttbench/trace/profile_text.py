@@ -1,4 +1,4 @@
-"""A profile as text: tables by function, instruction class and source line, and an annotated listing."""
+"""A profile as text: its tables, and an annotated listing."""
 
 import itertools
 from collections import Counter
@@ -7,23 +7,37 @@ from typing import TypeVar
 
 from nttbench.image.places import Place, SourceLine
 from nttbench.report.text.formats import aligned
-from nttbench.trace.findings import Cost, Profile
+from nttbench.trace.findings import CAUSES, Cause, Cost, Profile
 
 K = TypeVar("K", bound=Hashable)
 
 _HOTTEST_LINES = 10
 _SOURCE_WIDTH = 64
+_INSTRUCTION_WIDTH = 32
 _NOTE = (
     "each = cycles an instruction. It is charged the cycles since the one before it retired, so in a\n"
     "pipeline a stall falls on the instruction that waits. --listing shows every instruction."
 )
+_WAITS: dict[Cause, str] = {
+    "product": "waiting for a product",
+    "quotient": "waiting for a quotient",
+    "shift": "waiting for a shift",
+    "load": "waiting for a load",
+    "store": "waiting for a store",
+    "register": "waiting to overwrite a register",
+    "fetch": "waiting for a fetch",
+    "branch": "a taken or mispredicted branch",
+    "other": "other stalls",
+}
 
 
 def profile_tables(profile: Profile) -> str:
-    """The cycles by function, by class of instruction and by source line."""
+    """The cycles by function, by cause of a stall, by class of instruction and by source line."""
     call = f"input {profile.input}, warm call" if profile.warm else f"input {profile.input}"
     title = f"{profile.job}: {profile.cycles:,} cycles, {profile.instructions:,} instructions ({call})"
-    return "\n\n".join([title, _by_function(profile), _by_class(profile), _by_line(profile), _NOTE])
+    stalls = [_by_cause(profile), _lost_by_function(profile)] if profile.pipelined else []
+    parts = [title, _by_function(profile), *stalls, _by_class(profile), _by_line(profile), _NOTE + _predicted(profile)]
+    return "\n\n".join(filter(None, parts))
 
 
 def annotated_listing(profile: Profile) -> str:
@@ -50,6 +64,29 @@ def _by_function(profile: Profile) -> str:
     ]
     total = ["total", *_cells(profile.cycles, profile.instructions, profile.cycles), "", ""]
     return aligned(["function", "cycles", "share", "instructions", "each", "calls", "with callees"], [*rows, total])
+
+
+def _by_cause(profile: Profile) -> str:
+    lost, total = profile.lost, profile.cycles
+    rows = [("retiring instructions", total - lost.total()), *((_WAITS[cause], n) for cause, n in lost.most_common())]
+    cells = [[name, f"{cycles:,}", f"{cycles / total:.1%}"] for name, cycles in [*rows, ("total", total)]]
+    return aligned(["spent on", "cycles", "share"], cells)
+
+
+def _lost_by_function(profile: Profile) -> str:
+    lost = profile.lost
+    causes = [cause for cause in CAUSES if lost[cause]]
+    functions = sorted(profile.lost_by_function.items(), key=lambda pair: -pair[1].total())
+    rows = [[name, f"{own.total():,}", *(f"{own[cause]:,}" for cause in causes)] for name, own in functions if own]
+    return aligned(["function", "lost", *causes], rows) if rows else ""
+
+
+def _predicted(profile: Profile) -> str:
+    found = profile.prediction
+    if not (found and found.cycles):
+        return ""
+    condition = ", if every access hits and every branch is predicted" if found.assumes_hits else ""
+    return f"\nThe core's costs predict {found.cycles:,} cycles ({found.error:+z.1%}){condition}."
 
 
 def _by_class(profile: Profile) -> str:
@@ -98,7 +135,9 @@ def _listing_rows(function: str, costs: list[Cost], total: int) -> Iterator[tupl
             yield remark("...")
         if place.source and place.source != source:
             yield remark(f"# {_position(place.source)}  {place.source.text}")
-        yield *_cells(cost.cycles, cost.instructions, total), f"{place.address:08x}  {place.text}"
+        lost = ", ".join(f"{cause} {cycles:,}" for cause, cycles in cost.lost.most_common())
+        text = f"{place.text.expandtabs():<{_INSTRUCTION_WIDTH}}  lost: {lost}" if lost else place.text
+        yield *_cells(cost.cycles, cost.instructions, total), f"{place.address:08x}  {text}"
         source, following = place.source, place.address + place.size
 
 

@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Show where one kernel's cycles go.
 
-    By function, instruction class and source line. The totals are those of `nttbench bench`.
+    By function, cause of a stall, instruction class and source line. The totals are those of `nttbench bench`.
     """
     if callgrind_file:
         outputs.claim(callgrind_file, seals.CALLGRIND)
