@@ -24,7 +24,7 @@ SLOW_MULTIPLIER = support.target("rv32im", "picorv32-im-serial")
 TARGETS = [SLOW_MULTIPLIER, *(support.target(isa) for isa in ("rv32i", "rv64im", "rv64i"))]
 # Where one arithmetic, or one form of it, gives way to the next.
 BORDERS = [17, 16384, 18919, 21845, (1 << 32) // 5, (1 << 32) // 3, 1 << 31, 1 << 32, (1 << 64) // 5, 1 << 62]
-BORDERS += [1 << 26, 1239850262, (1 << 64) // 12]
+BORDERS += [1 << 26, 1239850262, (1 << 64) // 6]
 MODULI = sorted({3329, 7681, 12289, 8380417, 343576577, 856145921}.union(*(nearest_moduli(q, 16) for q in BORDERS)))
 
 

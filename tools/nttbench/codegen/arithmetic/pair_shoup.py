@@ -42,8 +42,8 @@ class PairShoup(InPairs):
 
     @staticmethod
     def suits(q: int) -> bool:
-        """Whether 2^64 / q fits a word, and a pair has room for a reduced value plus or minus a product."""
-        return 1 << 32 < q < (1 << 64) // 12
+        """Whether 2^64 / q fits a word, and a pair holds a reduced value plus or minus a product, and q more."""
+        return 1 << 32 < q < (1 << 64) // 6
 
     def words(self, w: int) -> tuple[Word, ...]:
         return *split(w), *split((w << 64) // self.q)
