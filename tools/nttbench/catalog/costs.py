@@ -50,12 +50,14 @@ class KindCost(ManifestSection):
 
     The next instruction may start after `cycles`, one that reads the result after `latency`, and one that needs the
     same unit after `interval`. A shift takes `by_distance[distance]` cycles more. In the cycle `port`, it asks for
-    the port that fetches use, and so waits for a fetch that has begun.
+    the port that fetches use, and so waits for a fetch that has begun. A result that takes the write port from plain
+    instructions holds those up for `write_back` cycles more.
     """
 
     cycles: Positive = 1
     latency: Cycles = 0
     interval: Cycles = 0
+    write_back: Cycles = 0
     port: Annotated[int, Field(ge=-16, le=MOST_CYCLES, strict=True)] | None = None
     by_distance: Annotated[tuple[Cycles, ...], Field(max_length=64)] = ()
     early_exit: EarlyExit | None = None

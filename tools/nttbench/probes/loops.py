@@ -16,6 +16,7 @@ SPACERS = 4  # The plain instructions after each one in a spaced stream.
 PLAIN_COPIES = 24  # A multiple of every likely issue width.
 NEAR, FAR = 1, 31  # The distances by which two shifts tell whether distance matters.
 BY_DATA: tuple[CostKind, ...] = ("mul", "mulh", "mulw", "div")
+PRODUCTS: tuple[CostKind, ...] = ("mul", "mulh", "mulw")
 
 # Each reads a2 and a3. An access has a word of its own in each copy, as a write buffer merges stores to one.
 _PATTERNS: dict[CostKind, str] = {
@@ -38,6 +39,7 @@ _PATTERNS: dict[CostKind, str] = {
 _RESULTS = ("t0", "t1", "t2", "t3")
 _SPARE = ("t4", "t5", "a4", "a5")  # Written in turn, as some cores wait before they overwrite a result.
 _WIDE = 0xD6B5_9A73_C5A9_36E5  # No byte of it is zero or all ones.
+_COVER = 16  # Plain instructions that outlast a product.
 _MIXES, _MIX_LENGTH = 12, 14
 
 
@@ -72,6 +74,8 @@ class Loops:
                 yield self.chain(f"{kind} chain", kind)
             if kind.startswith("shift"):
                 yield self._repeated(f"{kind} far", kind, distance=FAR)
+            if kind in PRODUCTS and self._noisy:
+                yield self._repeated(f"{kind} buried", kind, after=_plain(_COVER), copies=2)
             if kind in BY_DATA and not (self._noisy and kind == "div"):
                 yield from (self.by_zeros(kind, operand, self.other_extreme(kind, operand)) for operand in (1, 2))
         overwritten = ["lh t0, 0(a2)", "xor t0, a6, a7", "lh t1, 16(a2)", "xor t1, a6, a7"]

@@ -6,7 +6,7 @@ from nttbench.catalog.cores import Core
 from nttbench.catalog.costs import SAME_AS, CostKind, Costs, Fetch
 from nttbench.probes.caches import SIDES, cache_costs, cache_probes
 from nttbench.probes.fitting import nearest, predicted, with_fetch
-from nttbench.probes.loops import BY_DATA, FAR, NEAR, Loops
+from nttbench.probes.loops import BY_DATA, FAR, NEAR, PRODUCTS, Loops
 from nttbench.probes.probe import ProbeLoop, Timed, Timer, Times
 from nttbench.probes.reading import Reading
 
@@ -40,6 +40,8 @@ def survey(core: Core, region_bytes: int, timer: Timer) -> Survey:
     if core.spec.caches:
         caches: dict[str, object] = {side: cache_costs(side, times) for side in SIDES}
         costs = costs.model_copy(update={"fetch": _fetch_behind_cache(costs, times), **caches})
+        for kind in PRODUCTS:
+            costs = _with_write_back(costs, kind, times.get(f"{kind} buried"))
     else:
         costs = with_fetch(costs, loops.kinds, [probe for probe in of_loops if not _shifts_far(probe)])
     for kind in serial:
@@ -82,6 +84,14 @@ def _with_distances(costs: Costs, kind: CostKind, probes: list[Timed]) -> Costs:
     least = min(cycles)
     latency = known.latency and known.latency + least - known.cycles
     return costs.with_kind(kind, cycles=least, latency=latency, by_distance=tuple(each - least for each in cycles))
+
+
+def _with_write_back(costs: Costs, kind: CostKind, buried: Timed | None) -> Costs:
+    """The costs with the cycles that a product takes from the plain instructions around it."""
+    if not buried:
+        return costs
+    lost = (buried.each_turn - predicted(costs, buried)) / sum(op.kind == kind for op in buried.ops)
+    return costs.with_kind(kind, write_back=max(0, round(lost)))
 
 
 def _fetch_behind_cache(costs: Costs, times: Times) -> Fetch | None:

@@ -26,17 +26,31 @@ class _Row(NamedTuple):
     unit: str
     jumps: bool
     varies: KindCost | None
+    write_back: int
+    is_plain: bool
 
 
 class Pipeline:
     """The state of a core between two instructions. `address` is that of the next one."""
 
-    __slots__ = ("_origin", "_overwrite", "_queue", "_ready", "_rows", "_slot", "_units", "_width", "address")
+    __slots__ = (
+        "_origin",
+        "_overwrite",
+        "_queue",
+        "_ready",
+        "_rows",
+        "_slot",
+        "_units",
+        "_width",
+        "_written",
+        "address",
+    )
 
     def __init__(self, costs: Costs, address: int = 0) -> None:
         self._rows, self._width, self._overwrite = _rows(costs), costs.width, costs.overwrite
         self.address = self._origin = address
         self._slot = 0  # Where the next instruction may start. A cycle has `width` slots.
+        self._written = 0  # When plain instructions have the write port again.
         self._ready: dict[Register, int] = {}
         self._units: dict[str, int] = {}
         self._queue = FetchQueue(costs.fetch) if costs.fetch else None
@@ -55,7 +69,10 @@ class Pipeline:
     def earliest(self, op: TimedOp) -> int:
         """The cycle in which `op` would start, if it came next."""
         ready, now = self._ready, self._slot // self._width
-        unit = self._units.get(self._rows[op.kind].unit, 0)
+        row = self._rows[op.kind]
+        unit = self._units.get(row.unit, 0)
+        if row.is_plain and now < self._written:
+            now = self._written
         fetched = self._queue.arrival(self.address % 4 + op.size, now) if self._queue else 0
         if self._overwrite is not None and op.rd in ready:
             now = max(now, ready[op.rd] + self._overwrite)
@@ -64,7 +81,7 @@ class Pipeline:
     def issue(self, op: TimedOp) -> int:
         """Runs `op` next, and returns the cycle in which it starts."""
         start = begun = self.earliest(op)
-        cycles, latency, interval, port, unit, jumps, varies = self._rows[op.kind]
+        cycles, latency, interval, port, unit, jumps, varies, write_back, _ = self._rows[op.kind]
         if varies:
             cycles, latency, interval = _varied(varies, op)
         if queue := self._queue:
@@ -76,6 +93,8 @@ class Pipeline:
         end = begun + cycles
         if op.rd is not None:
             self._ready[op.rd] = begun + latency if latency > cycles else end
+        if write_back:
+            self._written = end + write_back
         if interval:
             self._units[unit] = begun + interval
         if end == start + 1 and not jumps:
@@ -153,4 +172,14 @@ def _rows(costs: Costs) -> dict[str, _Row]:
 
 def _row(kind: str, cost: KindCost) -> _Row:
     varies = cost if cost.by_distance or cost.early_exit else None
-    return _Row(cost.cycles, cost.latency, cost.interval, cost.port, UNITS.get(kind, kind), kind in JUMPS, varies)
+    return _Row(
+        cost.cycles,
+        cost.latency,
+        cost.interval,
+        cost.port,
+        UNITS.get(kind, kind),
+        kind in JUMPS,
+        varies,
+        cost.write_back,
+        kind not in UNITS,
+    )

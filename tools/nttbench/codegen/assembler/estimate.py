@@ -57,16 +57,17 @@ def throughput(lines: Sequence[Line], target: Target, constants: Constants) -> i
         return total
     known = tuple(constants.items())
     products = [each for line in lines for each in _products(target, line.op, known)]
-    others = total - sum(worst for worst, _ in products) + len(products)
+    others = total - sum(hidden for hidden, _ in products)
     return max(others, sum(busy for _, busy in products))
 
 
 @functools.lru_cache(maxsize=4096)
 def _products(target: Target, op: Macro | str, known: tuple[tuple[str, Word | None], ...]) -> list[tuple[int, int]]:
-    """For each multiplication of a macro, its price for any operands, and for the constant that it has."""
+    """For each multiplication of a macro, how much of its price others can use, and how long the unit is busy."""
     lines = op.body if isinstance(op, Macro) else [Line(op, ("r", "a", "b"))]
     ops = [target.timed(line, dict(known)) for line in lines if kind_of(str(line.op)) in MULTIPLICATIONS]
-    return [(target.price(op.kind), price(target.costs, op)) for op in ops]
+    slots = {kind: 1 + target.costs.of(kind).write_back for kind in MULTIPLICATIONS}
+    return [(target.price(op.kind) - slots[op.kind], price(target.costs, op)) for op in ops]
 
 
 def _straightened(lines: Iterable[Line]) -> Iterator[Line]:
