@@ -50,8 +50,8 @@ class KindCost(ManifestSection):
 
     The next instruction may start after `cycles`, one that reads the result after `latency`, and one that needs the
     same unit after `interval`. A shift takes `by_distance[distance]` cycles more. In the cycle `port`, it asks for
-    the port that fetches use, and so waits for a fetch that has begun. A result that takes the write port from plain
-    instructions holds those up for `write_back` cycles more.
+    the port that fetches use, and so waits for a fetch that has begun. A product that takes the write port holds up
+    all but other products for `write_back` cycles more.
     """
 
     cycles: Positive = 1

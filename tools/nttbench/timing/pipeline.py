@@ -27,7 +27,7 @@ class _Row(NamedTuple):
     jumps: bool
     varies: KindCost | None
     write_back: int
-    is_plain: bool
+    multiplies: bool
 
 
 class Pipeline:
@@ -50,7 +50,7 @@ class Pipeline:
         self._rows, self._width, self._overwrite = _rows(costs), costs.width, costs.overwrite
         self.address = self._origin = address
         self._slot = 0  # Where the next instruction may start. A cycle has `width` slots.
-        self._written = 0  # When plain instructions have the write port again.
+        self._written = 0  # When others than products have the write port again.
         self._ready: dict[Register, int] = {}
         self._units: dict[str, int] = {}
         self._queue = FetchQueue(costs.fetch) if costs.fetch else None
@@ -71,7 +71,7 @@ class Pipeline:
         ready, now = self._ready, self._slot // self._width
         row = self._rows[op.kind]
         unit = self._units.get(row.unit, 0)
-        if row.is_plain and now < self._written:
+        if not row.multiplies and now < self._written:
             now = self._written
         fetched = self._queue.arrival(self.address % 4 + op.size, now) if self._queue else 0
         if self._overwrite is not None and op.rd in ready:
@@ -181,5 +181,5 @@ def _row(kind: str, cost: KindCost) -> _Row:
         kind in JUMPS,
         varies,
         cost.write_back,
-        kind not in UNITS,
+        UNITS.get(kind) == "multiplier",
     )

@@ -14,7 +14,6 @@ from nttbench.timing.ops import TimedOp
 from nttbench.timing.pipeline import Pipeline
 
 _WINDOW = 40  # How far an instruction may move ahead. More gains little, and scatters the butterflies.
-_IDLE = TimedOp("alu")
 
 Ranking = Callable[[Sequence[Node], Target], list[int]]  # For each node a rank. The lowest that can start goes first.
 
@@ -33,12 +32,19 @@ def best_order(nodes: Sequence[Node], registers: int, target: Target, ranking: R
     rankings: list[Ranking] = [_slow_ones_early, _longest_path_first]
     if not target.queues_products:  # Else the written order leaves the multiplier idle.
         rankings.insert(0, _as_written)
+    if _gathers_products(target):
+        rankings = [_as_written, _products_together, _products_last]
     found: list[Order] = []
     for each in [ranking] if ranking else rankings:
         found.append(_Scheduler(nodes, registers, target, each).run())
         if not found[-1].stalls:
             break
     return min(found, key=lambda order: order.cycles)
+
+
+def _gathers_products(target: Target) -> bool:
+    """Whether a product holds up all but another product."""
+    return not target.queues_products and any(target.costs.of(kind).write_back for kind in MULTIPLICATIONS)
 
 
 def _as_written(nodes: Sequence[Node], target: Target) -> list[int]:
@@ -66,6 +72,16 @@ def _slow_ones_early(nodes: Sequence[Node], target: Target) -> list[int]:
     return [node.position - 4 * max(node.latency, 2 * target.costs.of(node.op.kind).interval) for node in nodes]
 
 
+def _products_together(nodes: Sequence[Node], target: Target) -> list[int]:
+    """Lets a few products gather, as a run of them takes the write port from the others only once."""
+    return [node.position + (_WINDOW // 2 if node.op.kind in MULTIPLICATIONS else 0) for node in nodes]
+
+
+def _products_last(nodes: Sequence[Node], target: Target) -> list[int]:
+    """Starts a run of products only when nothing else can start."""
+    return [node.position + (len(nodes) if node.op.kind in MULTIPLICATIONS else 0) for node in nodes]
+
+
 class _Scheduler:
     """A list scheduler: in each cycle it takes the best-ranked instruction that can start and has a register."""
 
@@ -73,6 +89,7 @@ class _Scheduler:
         self._nodes, self._ranking, self._free = nodes, ranking, registers
         self._ranks = ranking(nodes, target)
         self._pipeline = Pipeline(target.whole_word_costs)
+        self._idle = TimedOp("mul" if _gathers_products(target) else "alu")  # What waits least of all.
         self._pending = list(range(len(nodes)))
         self._unread = [len(node.users) for node in nodes]
         self._growth = [int(node.defines) for node in nodes]  # Of the registers in use, in the written order.
@@ -91,7 +108,7 @@ class _Scheduler:
             while blocked and blocked[0] <= horizon:
                 position = blocked.pop(0)
                 bisect.insort(ready, (ranks[position], position))
-            soonest = pipeline.earliest(_IDLE)
+            soonest = pipeline.earliest(self._idle)
             node = self._choose(ready, soonest)
             stalls += pipeline.issue(node.op) - soonest
             for _ in range(node.count - 1):

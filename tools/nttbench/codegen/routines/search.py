@@ -15,7 +15,7 @@ from nttbench.codegen.assembler.estimate import fetch_misses
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.routines import reductions
 from nttbench.codegen.routines.loops import framed
-from nttbench.codegen.routines.transform.butterflies import negates
+from nttbench.codegen.routines.transform.butterflies import inner_form, negates
 from nttbench.codegen.routines.transform.pass_code import PassCode, pass_code
 from nttbench.codegen.routines.transform.passes import Pass, Transform
 from nttbench.codegen.routines.transform.weights import weights
@@ -237,11 +237,13 @@ class _PassSearch:
         if 1 in self._depths:  # With so many splits to try, a second goal would take longer than it is worth.
             return [widest]
         goals = [widest]
-        if self._transform.inverse and negates(arithmetic):  # Then most sums lie about zero.
+        if self._transform.inverse and (
+            negates(arithmetic) or inner_form(arithmetic) == 0
+        ):  # Then most sums lie about zero.
             signed = bounds.word(contract.element.bits, signed=True)
             goals.append(bounds.meet(signed, bounds.symmetric(bounds.width(widest) // 2)))
         if self._transform.inverse:
-            product = arithmetic.times[-1].gives
+            product = arithmetic.times[inner_form(arithmetic)].gives
             easy = bounds.hull(
                 Interval(accepts.low >> following, accepts.high >> following), bounds.plus(product, product)
             )

@@ -4,11 +4,13 @@ The group's twiddles form a tree: w1 serves the layer of the largest distance, a
 w(2k) and w(2k + 1). Going depth first, each twiddle is needed once, and few values are alive at a time.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic
+from nttbench.codegen.assembler.assembly import Line
 from nttbench.codegen.routines.body import Body, Bounded, Twiddle
 from nttbench.codegen.routines.reductions import room_for
 from nttbench.ring.formula import Interval
@@ -57,18 +59,27 @@ def forward(body: Body, group: Group) -> None:
     split(1, 0, group.size // 2)
 
 
+@functools.lru_cache(maxsize=64)
+def inner_form(arithmetic: Arithmetic) -> int:
+    """The form of `times` for the inverse's inner layers: the unsigned one, unless it costs an addition more."""
+    centred, unsigned = (Line(arithmetic.times[form].macro) for form in (0, -1))
+    cycles = arithmetic.target.cycles
+    return 0 if cycles([centred, Line(arithmetic.add)]) <= cycles([unsigned]) else -1
+
+
 def negates(arithmetic: Arithmetic) -> bool:
     """Whether the inverse negates the products of each lower half, by taking the opposite twiddle at each even node.
 
     The difference of two products is then a sum, which needs no multiple of q to suit an unsigned operand.
     """
-    product = arithmetic.times[-1]
+    product = arithmetic.times[inner_form(arithmetic)]
     return product.accepts.low == 0 and product.gives.low == 0 and product.accepts.high >= 2 * product.gives.high
 
 
 def inverse(body: Body, group: Group, scale: int) -> None:
     """Gentleman-Sande: x, y = x + y, w (y - x). The last sums are multiplied by `scale`, which w1 includes."""
-    accepts = body.arithmetic.times[-1].accepts
+    form = inner_form(body.arithmetic)
+    accepts = body.arithmetic.times[form].accepts
     values: dict[int, Bounded] = {}
 
     def merge(node: int, start: int, half: int) -> None:
@@ -93,7 +104,7 @@ def inverse(body: Body, group: Group, scale: int) -> None:
             if node == 1:
                 values[high] = body.times_last(difference, group.twiddle(node), group.goal, into=y)
             else:
-                values[high] = body.times(difference, group.twiddle(node), -1, into=y)
+                values[high] = body.times(difference, group.twiddle(node), form, into=y)
             body.tag(f"x{high} = w{node} (x{high} - x{low})")
             if node == 1:
                 group.store(high, values[high])
