@@ -12,6 +12,7 @@ from nttbench.codegen.arithmetic.folds import products
 from nttbench.ring.formula import Interval
 from nttbench.ring.inputs import edge_inputs
 from nttbench.ring.ring import make_ring
+from nttbench.trace.leak import check_leaks
 from operations import product_faults
 from proofs import Watched, claim_of, goes_wrong
 from support import job, target
@@ -38,7 +39,7 @@ class Timed(Watched):
     def execute(self, instruction):
         if instruction.mnemonic.startswith("mul"):
             operand = self.registers[instruction.rs1 if self.early_exit.operand == 1 else instruction.rs2]
-            self.saved.append(min((self.xlen - operand.bit_length()) // self.early_exit.bits, self.early_exit.most))
+            self.saved.append(self.early_exit.saved(self.xlen - operand.bit_length()))
         super().execute(instruction)
 
 
@@ -66,6 +67,20 @@ BITS = EarlyExit(operand=2, bits=1, most=3)
 )
 def test_a_multiplier_that_ends_early_takes_the_same_time_for_every_input(q, core, op, early_exit):
     assert len(timings(f"8,{q}", core, op, early_exit, tuned_for=early_exit)) == 1
+
+
+@pytest.mark.parametrize("most", [6, 5])
+def test_a_short_factor_stays_steady_on_rockets_multiplier_even_if_the_costs_miss_its_last_step(most):
+    rockets = EarlyExit(operand=1, bits=8, after=8, most=6)
+    tuned_for = rockets.model_copy(update={"most": most})
+    assert len(timings("8,3329", "spike-rv64gc", "pointwise", rockets, tuned_for)) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", ["ml-kem", "ml-dsa"])
+def test_pointwise_shows_no_leak_on_rocket(scheme):
+    tuned = job("rocket", kernel=f"{scheme}/fast", op="pointwise", edges="basic")
+    assert not check_leaks(tuned, random_count=2, workers=1).leaks
 
 
 def test_code_for_a_steady_multiplier_shows_its_factors_on_one_that_ends_early():

@@ -45,11 +45,14 @@ def steady_ranges(q: int, target: Target, bound: Interval) -> Iterator[Interval]
     yield bounds.plus(bound, Interval(amount, amount))
 
 
-def _positive_places(target: Target) -> list[Interval]:
-    """The ranges in each of which a mul takes one time. A target that stands for other cores knows of none."""
-    early = target.costs.mul.early_exit
-    if not early or early.most <= 0:
-        return []
-    tops = [target.xlen - early.bits * saved for saved in range(early.most, 0, -1)]
-    ends = [0, *(1 << top for top in tops if top > 0)]
-    return [Interval(low, high - 1) for low, high in itertools.pairwise(ends)]
+def _positive_places(target: Target) -> Iterator[Interval]:
+    """Yields the ranges in each of which a mul takes one time. A target that stands for other cores knows of none.
+
+    A range spans one step of the early exit, even where the costs say that further steps save nothing: were they wrong
+    by a step, that would leak.
+    """
+    if early := target.costs.mul.early_exit:
+        xlen = target.xlen
+        for _, step in itertools.groupby(range(1, xlen), key=lambda bits: (xlen - bits - early.after) // early.bits):
+            lengths = list(step)
+            yield Interval(1 << (lengths[0] - 1), (1 << lengths[-1]) - 1)
