@@ -105,7 +105,7 @@ __nttbench_start:
 #endif
 
 #if TRAPS_MTVEC
-    .balign 4
+    .balign HANDLER_ALIGNMENT
 __nttbench_trap:
     lla t0, __nttbench_reply
     li t1, 1

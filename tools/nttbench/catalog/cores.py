@@ -154,6 +154,11 @@ class Core:
         return self.is_pipelined and not never_waits and not moves_monitor
 
     @property
+    def handler_alignment(self) -> int:
+        """The trap handler's alignment. Ibex drops mtvec's low 8 bits, but with caches padding would move counts."""
+        return 256 if self.has_rtl and not self.spec.caches else 4
+
+    @property
     def drain_turns(self) -> int:
         """Turns of an idle loop, of two cycles or more, in which a cache can pass four stores on to our RAM."""
         return 2 * (1 + self.spec.wait_states) if self.has_rtl and self.spec.caches else 0

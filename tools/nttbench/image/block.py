@@ -113,6 +113,7 @@ def job_header(job: Job, has_spares: bool) -> str:
         "REQUEST_PMP_IN_SETUP": _PMP_IN_SETUP,
         "REQUEST_PMP_IN_CALL": _PMP_IN_CALL,
         "REQUEST_PMP_BOUNDS": _PMP_BOUNDS,
+        "HANDLER_ALIGNMENT": job.core.handler_alignment,
         "DRAIN_TURNS": job.core.drain_turns,
         "READING_IS_MARKER": int(job.core.reading_is_marker),
         "HAS_VECTORS": int(job.isa.has_vectors),
