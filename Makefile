@@ -13,8 +13,12 @@ each = $(foreach word,$(2),$(1)=$(call quote,$(word)))
 one = $(if $(2),$(1)=$(call quote,$(2)))
 path = $(call one,$(1),$(patsubst ~/%,$(HOME)/%,$(2)))
 
-CORES = $(if $(shell test -e $(call quote,$(CORE)) && echo path),$(call one,--core,$(CORE)),$(call each,--core,$(CORE)))
-ACCELS = $(if $(shell test -e $(call quote,$(ACCEL)) && echo path),$(call one,--accel,$(ACCEL)),$(call each,--accel,$(ACCEL)))
+# One path, which may hold spaces and end in :VARIANT, or else several names.
+is_path = $(shell p=$(call quote,$(1)); test -e "$$p" || test -e "$$(printf %s "$$p" | sed 's/:[^ :]*$$//')" && echo path)
+named = $(if $(call is_path,$(2)),$(call one,$(1),$(2)),$(call each,$(1),$(2)))
+
+CORES = $(call named,--core,$(CORE))
+ACCELS = $(call named,--accel,$(ACCEL))
 JOBS_ASKED = $(CORES) $(ACCELS) $(call each,--kernel,$(KERNEL)) $(call each,--op,$(OP)) $(call each,--opt,$(OPT)) \
 	$(call each,--shape,$(SHAPE)) \
 	$(call each,--compiler,$(COMPILER)) $(call each,--wait-states,$(WAIT_STATES)) \

@@ -5,9 +5,7 @@ from typing import Annotated
 from typer import Option
 
 BoardName = Annotated[str, Option("--board", metavar="NAME", help="icebreaker, ulx3s, arty-a7, a variant or a folder.")]
-CoreName = Annotated[
-    str, Option("--core", metavar="NAME", help="A core of `nttbench list`, or the folder of your own.")
-]
+CoreName = Annotated[str, Option("--core", metavar="NAME", help="A core of `nttbench list`, or your FOLDER[:VARIANT].")]
 AccelName = Annotated[str | None, Option("--accel", metavar="NAME[:K=V,...]", help="An accelerator beside the core.")]
 AccelScheme = Annotated[str | None, Option("--scheme", metavar="ID", help="The scheme that --accel is built for.")]
 WaitStates = Annotated[int | None, Option(metavar="N", help="Of the board's RAM; by default 1, or 0 on an OBI core.")]

@@ -40,7 +40,10 @@ def find_destination(cores: Sequence[Core], isa_name: str | None, data_indexed_t
     isa = cores[0].isa if isa_name is None else Isa.parse(isa_name)
     for core in cores:
         if isa_name is None and (core.isa.xlen, core.isa.has("m")) != (isa.xlen, isa.has("m")):
-            raise UsageError(f"{cores[0].name} and {core.name} differ in their instruction set; choose one with --isa")
+            raise UsageError(
+                f"{cores[0].name} and {core.name} differ in their instruction set; choose one with --isa, "
+                "or with --core FOLDER:VARIANT"
+            )
         if core.isa.xlen != isa.xlen or (isa.has("m") and not core.isa.has("m")):
             raise UsageError(f"{core.name} is {core.isa}, and cannot run code for {isa}")
     return Destination(isa, cores[0], data_indexed_tables or all(map(_has_no_caches, cores)))

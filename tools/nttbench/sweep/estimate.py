@@ -6,6 +6,7 @@ from nttbench.records import Job
 
 _SECONDS_TO_BUILD = 0.5
 _CYCLES_PER_BUTTERFLY = 1000  # Over all of a job's inputs.
+_CYCLES_PER_INSTRUCTION = 4  # That guess is for a core that takes no more.
 
 
 def weight(job: Job) -> float:
@@ -14,6 +15,7 @@ def weight(job: Job) -> float:
     cycles = _CYCLES_PER_BUTTERFLY * contract.steps
     if not job.isa.has("m") and not job.accel:
         cycles *= contract.ring.q.bit_length()
+    cycles *= max(1, job.core.costs.alu.cycles // _CYCLES_PER_INSTRUCTION)
     return _SECONDS_TO_BUILD + cycles / job.core.spec.cycles_per_second
 
 

@@ -88,7 +88,9 @@ def one_system(name: str, memory: MemoryTiming, accel: str | None = None, scheme
     core, *others = find_cores(name)
     if others:
         names = ", ".join(variant.name for variant in (core, *others))
-        raise UsageError(f"a bitstream holds one core, and {name} has several: {names}")
+        raise UsageError(
+            f"a bitstream holds one core, and {name} has several: {names}\n  choose one, as in {name}:{core.name}"
+        )
     return System(with_memory(core, memory), *fitted_accels([accel] if accel else [], [scheme] if scheme else []))
 
 

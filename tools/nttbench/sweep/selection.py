@@ -30,7 +30,7 @@ class Flag:
 class Selection:
     """The options that choose jobs. Each field is one option of the command line, which may repeat for a sequence."""
 
-    core: Annotated[Texts, Flag("NAME", "A core of `nttbench list`, or the folder of your own.")] = ()
+    core: Annotated[Texts, Flag("NAME", "A core of `nttbench list`, or your FOLDER[:VARIANT].")] = ()
     kernel: Annotated[Texts, Flag("GLOB", "Kernels, such as ml-kem/ref, 'falcon-*' or your own.")] = ()
     op: Annotated[Texts, Flag("NAME", "ntt and intt by default; pointwise, polymul, dot, matvec or another.")] = ()
     shape: Annotated[Texts, Flag("ROWSxCOLUMNS", "The matrix of dot and matvec; the scheme's by default.")] = ()
