@@ -23,6 +23,7 @@ void probed(ntt_element *a) {
     }
 }
 """
+SECRET = "lw t0, 12(a0)\n"  # A probe reads the low bits of a[3] as its secret.
 FIRST_LINE = 3  # of the probe's own text in probe.S
 
 

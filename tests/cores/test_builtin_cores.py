@@ -12,6 +12,7 @@ from sampling import in_turn
 from support import job, routine
 
 SMALL_CORES = [core.name for core in builtin_cores().values() if core.has_rtl and not core.spec.slow]
+QUICK_CORES = [name for name in SMALL_CORES if name != "serv"]  # It would take minutes over a large ring.
 SCHEMES = [name for name, scheme in builtin_schemes().items() if scheme.default]
 
 
@@ -25,17 +26,21 @@ def assert_retires_what_spike_does(core, kernel, op):
 
 
 def quick_or_slow(core):
-    """One Ibex and one CV32E40 stand for the other in the quick tests, as each needs a simulator."""
-    return pytest.param(core, marks=pytest.mark.slow) if core in ("ibex-maxperf", "cv32e40x") else core
+    """One Ibex and one CV32E40 stand for the other in the quick tests, as each needs a simulator.
+
+    test_own_core.py runs SERV on a small ring.
+    """
+    is_slow = core in ("ibex-maxperf", "cv32e40x", "cva6", "serv")
+    return pytest.param(core, marks=pytest.mark.slow) if is_slow else core
 
 
-@pytest.mark.parametrize("core", [*map(quick_or_slow, SMALL_CORES), "rocket"])
+@pytest.mark.parametrize("core", [*map(quick_or_slow, [*SMALL_CORES, "cva6", "rocket"])])
 def test_a_reference_kernel_is_right_and_retires_what_spike_does(core):
     assert_retires_what_spike_does(core, "ml-kem/ref", "ntt")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("scheme", "op", "core"), in_turn(SCHEMES, ["ntt", "intt"], last=SMALL_CORES))
+@pytest.mark.parametrize(("scheme", "op", "core"), in_turn(SCHEMES, ["ntt", "intt"], last=QUICK_CORES))
 def test_every_reference_kernel_is_right_and_retires_what_spike_does(core, scheme, op):
     assert_retires_what_spike_does(core, f"{scheme}/ref", op)
 

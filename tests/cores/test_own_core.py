@@ -1,12 +1,15 @@
 """A user's own core: SERV from examples/, and one wrapper with a planted fault of each kind."""
 
 import json
+import re
 import shutil
+import subprocess
 from dataclasses import replace
 
 import pytest
 
-from nttbench.catalog.cores import CoreSection, find_cores
+from nttbench.catalog.cores import CoreSection, builtin_cores, find_cores
+from nttbench.catalog.file_lists.reader import FileListSection
 from nttbench.errors import UsageError
 from nttbench.files import build_dir, exclusive
 from nttbench.measure.measure import measure
@@ -27,6 +30,7 @@ FAULTS = {
     "StillInstret": ("clocks", "instruction counter stands still"),
     "SlowCycles": ("clocks", "two clocks disagree"),
     "Finishes": ("simulator", "$finish"),
+    "Crashes": ("simulator", "SIGSEGV (Segmentation fault) and left no record\n  its last output:\n    last words"),
 }
 NUMBERS = {name: number for number, name in enumerate(["Sound", "Inhibited", *FAULTS])}
 BODY = "nop\nmul t0, t0, t0\nret"
@@ -98,7 +102,9 @@ def test_a_csr_that_the_core_lacks_points_to_the_manifest(key, value, csr, tmp_p
 
 def test_the_manual_has_every_key():
     manual = (ROOT / "docs/own-core.md").read_text()
-    assert [key for key in CoreSection.model_fields if f"| `{key}` |" not in manual] == []
+    assert [
+        key for key in (*CoreSection.model_fields, *FileListSection.model_fields) if f"| `{key}` |" not in manual
+    ] == []
 
 
 def test_serv_runs_from_the_command_line_and_retires_what_spike_does(tmp_path):
@@ -197,3 +203,59 @@ def test_a_result_depends_on_an_included_header(planted, tmp_path):
     assert describe_rtl(same) == describe_rtl(core)
     write(copy, {"my headers/faults.svh": ""})
     assert describe_rtl(same) != describe_rtl(core)
+
+
+def test_the_example_is_the_built_in_serv_and_may_bear_its_name():
+    (example,) = find_cores(str(SERV))
+    assert (example.name, describe_rtl(example)) == ("serv", describe_rtl(builtin_cores()["serv"]))
+
+
+def test_a_core_that_retires_two_needs_the_second_slots_ports(tmp_path):
+    wider = changed_serv(tmp_path, "core.toml", "traps =", "retire_width = 2\ntraps =")
+    assert "o_retire2" in refusal(job(str(wider), kernel="ml-kem/ref")).message
+
+
+@pytest.mark.parametrize(
+    ("value", "cores"), [("my serv:two", ["my serv:two"]), ("serv:a rocket", ["serv:a", "rocket"])]
+)
+def test_make_passes_on_a_variant_of_a_folder(value, cores, tmp_path):
+    write(tmp_path, {"my serv/core.toml": "", "serv/core.toml": "", "make/none.mk": ""})
+    command = ["make", "-n", "-f", ROOT / "Makefile", "bench", "READY=", "DEV_READY=unused", f"CORE={value}"]
+    shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert re.findall(r"--core='(.*?)'", shown.splitlines()[-1]) == cores
+
+
+@pytest.fixture(scope="module")
+def ibex_by_the_manual(tmp_path_factory):
+    """Ibex's wrapper, with the RVFI mapping of the manual in place of its own."""
+    mapping = re.search(r"```verilog\n(// Ibex sets.*?)```", (ROOT / "docs/own-core.md").read_text(), re.DOTALL)[1]
+    folder = shutil.copytree(ROOT / "cores/ibex", tmp_path_factory.mktemp("ibex") / "ibex")
+    wrapper = (folder / "nttbench_core.sv").read_text().partition("  // Ibex sets")[0]
+    for old, new in {
+        "rvfi_wmask;": "rvfi_mem_rmask, rvfi_mem_wmask; wire [31:0] rvfi_pc_rdata, rvfi_mem_addr;",
+        "(o_retire_pc)": "",
+        "(o_retire_addr)": "",
+        "(rvfi_wmask)": ", .rvfi_mem_rmask",
+    }.items():
+        assert old in wrapper
+        wrapper = wrapper.replace(old, new)
+    return write(folder, {"nttbench_core.sv": f"{wrapper}{mapping}endmodule\n"})
+
+
+@pytest.mark.slow
+def test_the_manuals_rvfi_mapping_suits_ibex(ibex_by_the_manual, tmp_path):
+    mine = f"{ibex_by_the_manual}:ibex-maxperf"
+    own, builtin = (measure(job(core, kernel="ml-kem/ref", edges="basic")) for core in (mine, "ibex-maxperf"))
+    assert (own.cycles, own.instret) == (builtin.cycles, builtin.instret)
+    assert "to a[8]" in refusal(routine(tmp_path, "sb zero, 35(a0)\nret", mine)).message
+    for load in ("c.lw a0, 4(a1)", "lbu a0, 4(a1)"):
+        assert "address is 0x00000004" in refusal(routine(tmp_path, f"li a1, 0\n{load}\nret", mine)).message
+
+
+@pytest.mark.slow
+def test_the_handler_is_reached_by_a_core_that_rounds_mtvec_down(tmp_path):
+    folder = shutil.copytree(ROOT / "cores/ibex", tmp_path / "ibex")
+    for file, old, new in (("core.toml", '"pin"', '"mtvec"'), ("nttbench_core.sv", "rvfi_valid && rvfi_trap", "0")):
+        write(folder, {file: (folder / file).read_text().replace(old, new)})
+    error = refusal(routine(tmp_path / "kernel", "nop\necall\nret", f"{folder}:ibex-small", max_cycles=3_000))
+    assert "environment call at PC" in error.message

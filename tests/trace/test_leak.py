@@ -7,11 +7,9 @@ from nttbench.errors import Refusal
 from nttbench.ring.inputs import random_input
 from nttbench.trace import leak
 from nttbench.trace.leak import check_leaks
-from probes import FIRST_LINE, TRANSFORM, probe_files, probed
+from probes import FIRST_LINE, SECRET, TRANSFORM, probe_files, probed
 from support import job
 
-# Each reads the low bits of a[3] as its secret.
-SECRET = "lw t0, 12(a0)\n"
 BRANCH = SECRET + "andi t0, t0, 1\nbeqz t0, 1f\nmul t1, t1, t1\nnop\n1: ret"
 # A taken branch costs three cycles more than one that is not, and a load three more than a nop.
 BALANCED_BRANCH = SECRET + "andi t0, t0, 1\nbeqz t0, 1f\nlw t1, 0(a0)\nret\n1: nop\nret"

@@ -60,6 +60,12 @@ module nttbench_core (
       fault == PcPlus4 ? pc + 4 : pc;
 
   always @(posedge i_clk) if (fault == Finishes && retire) $finish;
+
+  always @(posedge i_clk)
+    if (fault == Crashes && retire) begin
+      $display("last words");
+      $c("*(volatile int *)0 = 0;");
+    end
 endmodule
 
 `default_nettype wire

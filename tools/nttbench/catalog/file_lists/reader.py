@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from nttbench import limits
 from nttbench.catalog.file_lists.words import list_words
 from nttbench.catalog.manifest import Identifier, Line, ManifestSection, RelativePath, inside
 from nttbench.errors import UsageError
@@ -31,7 +32,6 @@ _TEST_BENCH_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".sp", ".hpp", ".a", ".o", 
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|\((\w+)\)|([A-Za-z_]\w*))")
 _BASED_NUMBER = re.compile(r"\d*'([bodh])([0-9a-f_]+)", re.IGNORECASE)
 _BASES = {"b": 2, "o": 8, "d": 10, "h": 16}
-_MOST_DEPTH = 32
 
 
 class FileListSection(ManifestSection):
@@ -103,8 +103,8 @@ class _Reader:
 
     def read(self, path: Path, folder: Path, outer: tuple[Path, ...]) -> None:
         """Reads one list, whose paths start at `folder`. `outer` are the lists that lead to it."""
-        if path.resolve() in outer or len(outer) > _MOST_DEPTH:
-            raise UsageError(f"the file list {path} includes itself, or lies under {_MOST_DEPTH} others")
+        if path.resolve() in outer or len(outer) >= limits.NESTING:
+            raise UsageError(f"the file list {path} includes itself, or lies under {limits.NESTING} others")
         if (path.resolve(), folder.resolve()) in self._done:
             return
         words = iter(list_words(path))
@@ -114,7 +114,7 @@ class _Reader:
         self._done.add((path.resolve(), folder.resolve()))
 
     def result(self) -> FileList:
-        folders = tuple(folder for folder in dict.fromkeys(self._folders) if folder.is_dir())
+        folders = tuple(filter(os.path.isdir, dict.fromkeys(self._folders)))
         found = [self._found(named, folders) for named in (*self._sources, *self._libraries)]
         sources: dict[Path, Path] = {}
         for path in found:

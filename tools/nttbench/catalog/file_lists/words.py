@@ -8,11 +8,11 @@ from nttbench.files import read_text
 
 _TOKEN = re.compile(
     r"""
-      ^[ \t]*\#[^\n]* | //[^\n]* | /\*(?s:.*?)\*/ | \\\n | \s  # comments and spaces
+      \#[^\n]* | //[^\n]* | /\*(?s:.*?)\*/ | \\\n | \s  # comments and spaces
     | (?P<open> /\* | "(?!(?:\\.|[^"\\\n])*+") )
     | (?P<word> (?: "(?:\\.|[^"\\\n])*+" | \\. | (?!/\*|\\\n)[^\s"] )++ )
     """,
-    re.VERBOSE | re.MULTILINE,
+    re.VERBOSE,
 )
 # Any other backslash stays, as in a path from Windows.
 _QUOTE_OR_ESCAPE = re.compile(r"""\\([\s"'\\])|\"""")
@@ -21,6 +21,8 @@ _QUOTE_OR_ESCAPE = re.compile(r"""\\([\s"'\\])|\"""")
 def list_words(path: Path) -> list[str]:
     """The words of a list, without its comments and quotes. A single quote is a letter, as in 8'hff."""
     text = read_text(path)
+    if "\0" in text:
+        raise UsageError(f"{path} holds a NUL, so it is no file list; save it as UTF-8")
     words = []
     for token in _TOKEN.finditer(text):
         if token["open"]:
