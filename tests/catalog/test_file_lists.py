@@ -88,7 +88,7 @@ def test_paths_start_where_the_lists_own_flow_runs(tmp_path):
 
 
 def test_macros_and_parameters_have_the_values_that_verilator_gives_them(tmp_path):
-    found = listed(tmp_path, "+define+A+B=8'hff+C -UC -DD=1+1 -GE=8'hf_f -GF=0x10 -GG=010 -pvalue+H=-1")
+    found = listed(tmp_path, "a.v +define+A+B=8'hff+C -UC -DD=1+1 -GE=8'hf_f -GF=0x10 -GG=010 -pvalue+H=-1")
     assert found.defines == {"A": "", "B": "8'hff", "D": "1+1"}
     assert found.parameters == {"E": 255, "F": 16, "G": 8, "H": -1}
 
@@ -106,6 +106,7 @@ def test_macros_and_parameters_have_the_values_that_verilator_gives_them(tmp_pat
         ("a.v -y", "-y needs a value"),
         ('-GFILE=\\"rom.hex\\"', "no integer\n.*exclude"),
         ("old.vhd", "VHDL"),
+        ("", "names no RTL file"),
         ("a.v".encode("utf-16-le"), "UTF-8"),
     ],
 )
@@ -175,6 +176,14 @@ def test_the_listed_files_reach_a_worker_that_lacks_the_lists_variable(mine, tmp
     shutil.rmtree(mine.parent)
     monkeypatch.delenv("RTL")
     assert design_files(core_design(sent.files.open().core)).key == at_home
+
+
+@pytest.mark.parametrize(("option", "found"), [("", []), ("-y $RTL", ["fpu.v"])])
+def test_a_module_beside_the_listed_files_is_read_only_if_the_list_searches_there(mine, option, found):
+    """CV32E40P's list leaves out its FPU's wrapper, which does not compile without the FPU."""
+    files = {"../rtl/cpu.v": "module cpu; if (0) fpu fpu (); endmodule", "../rtl/fpu.v": "import absent::*;"}
+    write(mine, files | {"files.f": f"$RTL/cpu.v {option}"})
+    assert [module.name for module in design_files(core_design(*find_cores(str(mine)))).modules] == found
 
 
 def test_a_list_among_the_sources_is_pointed_to_its_own_key(mine):

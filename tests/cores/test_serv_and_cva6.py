@@ -123,7 +123,7 @@ def test_a_fault_is_named_by_the_core_itself(core, body, cause, words, tmp_path,
 
 def test_cva6_refuses_an_atomic_before_it_runs(tmp_path):
     """It would wait for ever for the memory's answer."""
-    assert refusal(routine(tmp_path, "amoadd.w zero, t0, (a0)\nret", "cva6")).cause == "build"
+    assert refusal(routine(tmp_path, "amoadd.w zero, t0, (a0)\nret", "cva6")).cause == "compile"
 
 
 @both

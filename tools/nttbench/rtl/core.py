@@ -34,6 +34,8 @@ def core_design(core: Core) -> RtlDesign:
         home = core_needs(core)[0].path()
         sources += find_rtl(home, spec.package.sources)
         include += [home / path for path in spec.package.include]
+    searched = {*include, *(path.parent for path in sources)}
+    headers_only = tuple(folder for folder in listed.unsearched if folder not in searched)
     if listed.sources:
         already = {path.resolve() for path in listed.sources}
         sources = [*listed.sources, *(path for path in sources if path.resolve() not in already)]
@@ -44,7 +46,7 @@ def core_design(core: Core) -> RtlDesign:
         defines["RETIRES_TWO"] = 1
     flags = tuple(read_flags([*listed.options, *spec.verilator_flags], core.folder))
     design = RtlDesign(WRAPPER, tuple(sources), tuple(include), defines, parameters, (core.folder,), flags)
-    return in_reading_order(replace(design, include_first=listed.folders))
+    return in_reading_order(replace(design, include_first=listed.folders, headers_only=headers_only))
 
 
 def _listed(core: Core) -> FileList:

@@ -105,6 +105,7 @@ class _FileSearch:
 
     def __init__(self, design: RtlDesign) -> None:
         self.homes = search_folders(design)
+        self._headers_only = design.headers_only
         self.verilog: dict[Found, None] = {}
         self.modules: list[Path] = []
         options = [word for flag in design.flags if flag.kind == "option" for word in flag.words]
@@ -148,7 +149,8 @@ class _FileSearch:
         stems = {name.partition(".")[0] for names in self._listings.values() for name in names}
         used = {stem for scan in self.scans for stem in scan.used & stems}
         undefined = used.difference(*(scan.defined for scan in self.scans))
-        files = (found for stem in sorted(undefined) for found in self._with_stem(stem))
+        named = (found for stem in sorted(undefined) for found in self._with_stem(stem))
+        files = (found for found in named if found.home not in self._headers_only)
         return next((found for found in files if found not in self.verilog and found.path.is_file()), None)
 
     def _possible_headers(self) -> list[Found]:

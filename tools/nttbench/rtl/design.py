@@ -13,6 +13,7 @@ class RtlDesign:
 
     `parameters` are those of `top`. `folders` hold the manifests, where data files are looked for first.
     `flags` are for Verilator alone. Headers are sought in `include_first`, the sources' folders, and then `include`.
+    So are modules, but not in the folders of `headers_only`.
     """
 
     top: str
@@ -23,6 +24,7 @@ class RtlDesign:
     folders: tuple[Path, ...] = ()
     flags: tuple[VerilatorFlag, ...] = ()
     include_first: tuple[Path, ...] = ()
+    headers_only: tuple[Path, ...] = ()
 
     def under(self, top: str, sources: Iterable[Path], **parameters: int) -> "RtlDesign":
         """The same design inside a new top level."""

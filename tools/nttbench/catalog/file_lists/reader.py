@@ -45,13 +45,17 @@ class FileListSection(ManifestSection):
 
 @dataclass(frozen=True)
 class FileList:
-    """What a list says of a design. `folders` are searched for headers and modules. `options` are for Verilator."""
+    """What a list says of a design. `folders` are searched for headers and modules. `options` are for Verilator.
+
+    `unsearched` hold sources, but Verilator would take no other module from them, and some may not compile.
+    """
 
     sources: tuple[Path, ...] = ()
     folders: tuple[Path, ...] = ()
     defines: dict[str, str] = field(default_factory=dict)
     parameters: dict[str, int] = field(default_factory=dict)
     options: tuple[str, ...] = ()
+    unsearched: tuple[Path, ...] = ()
 
     def followed_by(self, other: "FileList") -> "FileList":
         return FileList(
@@ -60,6 +64,7 @@ class FileList:
             self.defines | other.defines,
             self.parameters | other.parameters,
             self.options + other.options,
+            self.unsearched + other.unsearched,
         )
 
 
@@ -70,7 +75,10 @@ def read_file_list(section: FileListSection | None, home: Path) -> FileList:
     path = home / section.path
     reader = _Reader(section, path.parent if section.start is None else home / section.start)
     reader.read(path, reader.start, ())
-    return reader.result()
+    listed = reader.result()
+    if not listed.sources and not listed.folders:
+        raise UsageError(f"{path} names no RTL file and no folder, but for any that `exclude` leaves out")
+    return listed
 
 
 def looks_like_file_list(path: Path) -> bool:
@@ -119,7 +127,11 @@ class _Reader:
         sources: dict[Path, Path] = {}
         for path in found:
             sources.setdefault(path.resolve(), path)
-        return FileList(tuple(sources.values()), folders, self._defines, self._parameters, tuple(self._options))
+        searched = {folder.resolve() for folder in (*folders, self.start)}
+        homes = dict.fromkeys(path.parent for path in sources.values())
+        unsearched = tuple(home for home in homes if home.resolve() not in searched)
+        options = tuple(self._options)
+        return FileList(tuple(sources.values()), folders, self._defines, self._parameters, options, unsearched)
 
     def _take(self, word: str, rest: Iterator[str], folder: Path, lists: tuple[Path, ...]) -> None:
         option = word.removeprefix("-") if word.startswith("--") else word
