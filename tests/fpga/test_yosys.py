@@ -9,7 +9,7 @@ from nttbench.errors import NttbenchError
 from nttbench.fpga.families import FAMILIES
 from nttbench.fpga.netlists import count_cells
 from nttbench.fpga.synthesis import synthesise as for_fpga
-from nttbench.fpga.yosys import synthesise
+from nttbench.fpga.yosys import Flow, synthesise
 from nttbench.rtl.bundle import bundle
 from nttbench.rtl.design import RtlDesign
 from nttbench.toolchain.fpga_programs import RECENT_YOSYS, YOSYS
@@ -26,7 +26,8 @@ endmodule
 module top import kinds::*; (input logic i_clk, input entry_t i_d, output entry_t o_q);
   logic unused_tag = |i_d.tag;
   wire [7:0] past_the_end = i_d.tag[7:0];
-  stage #(.T(entry_t)) stage (.clk(i_clk), .d(i_d), .q(o_q));
+  // logic unused_once = i_d.valid
+  stage #(.T(entry_t)) last (i_clk, i_d, o_q);
 endmodule
 """
 HIERARCHICAL = """
@@ -47,8 +48,8 @@ def sources(folder, name, text, **parameters):
     return bundle(RtlDesign("top", (write(folder, {name: text}) / name,), parameters=parameters))
 
 
-def flip_flops(design):
-    netlist = synthesise("mine", design, ["proc", "flatten", "opt_clean", "check", "simplemap"], print)
+def flip_flops(design, *prune):
+    netlist = synthesise("mine", design, Flow(prune, ["proc", "flatten", "opt_clean", "simplemap"]), print)
     return count_cells(netlist.file, "top")["$_DFF_P_"]
 
 
@@ -61,6 +62,11 @@ def test_a_design_is_read_whole_whatever_its_suffix(name, text, tmp_path):
     assert flip_flops(sources(tmp_path, name, text)) == 5
 
 
+def test_a_hierarchical_name_that_feeds_only_an_observer_needs_no_other_front_end(tmp_path):
+    text = LAX.replace("o_q);", "o_q, output o_seen); assign o_seen = cpu.a && cpu.b;")
+    assert flip_flops(sources(tmp_path, "top.v", text), "delete -output w:o_seen") == 5
+
+
 def test_a_parameter_keeps_its_bits_beyond_32(tmp_path):
     text = """module top #(parameter Q = 0) (input i_clk, input [Q / 2**56:1] i_d, output logic [Q / 2**56:1] o_q);
       always_ff @(posedge i_clk) o_q <= i_d;
@@ -69,7 +75,7 @@ def test_a_parameter_keeps_its_bits_beyond_32(tmp_path):
 
 
 def test_an_initial_value_that_is_read_is_not_dropped(tmp_path):
-    text = SYSTEMVERILOG.replace(".d(i_d)", ".d({unused_tag, i_d.tag})")
+    text = SYSTEMVERILOG.replace("i_d, o_q);", "{unused_tag, i_d.tag}, o_q);")
     with pytest.raises(NttbenchError, match=r"(?s)with read_slang:.*top\.sv:10.*with read_verilog:"):
         flip_flops(sources(tmp_path, "top.sv", text))
 

@@ -9,7 +9,7 @@ from nttbench.errors import UsageError
 from nttbench.fpga import yosys
 from nttbench.fpga.cell_library import STORAGE_CELLS, UNIT_CELL, CellLibrary, load_library
 from nttbench.fpga.netlists import check_cells, count_cells, total
-from nttbench.fpga.yosys import Netlist, Say
+from nttbench.fpga.yosys import Flow, Netlist, Say
 from nttbench.results import ASIC, MOST_REGISTER_BITS, Synthesis
 from nttbench.rtl.bundle import Bundle
 from nttbench.toolchain.fpga_programs import CELL_LIBRARY, RECENT_YOSYS
@@ -82,7 +82,6 @@ def asic_area(name: str, sources: Bundle, say: Say, before: Sequence[str] = ()) 
 def _in_words(title: str, sources: Bundle, say: Say, before: Sequence[str]) -> Netlist:
     """The design as one module, with its memories still whole, and without what only observes it."""
     commands = [
-        *before,
         "proc",
         "delete t:$print t:$check",
         "setattr -unset keep_hierarchy",
@@ -92,7 +91,7 @@ def _in_words(title: str, sources: Bundle, say: Say, before: Sequence[str]) -> N
         "opt_clean",
         f"synth -top {sources.top} -run :fine",
     ]
-    return yosys.synthesise(title, sources, commands, say, yosys=RECENT_YOSYS)
+    return yosys.synthesise(title, sources, Flow(before, commands, yosys=RECENT_YOSYS), say)
 
 
 def _set_srams_apart(title: str, module: dict[str, Any]) -> int:

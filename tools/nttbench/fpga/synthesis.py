@@ -12,7 +12,7 @@ from nttbench.errors import NttbenchError
 from nttbench.files import digest, file_digest, read_text
 from nttbench.fpga import yosys
 from nttbench.fpga.families import Family, Router
-from nttbench.fpga.yosys import NETLIST, Netlist, Say, folder_name
+from nttbench.fpga.yosys import NETLIST, Flow, Netlist, Say, folder_name
 from nttbench.rtl.bundle import Bundle
 from nttbench.toolchain.process import excerpt, run
 
@@ -81,8 +81,8 @@ def synthesise(
     name: str, sources: Bundle, family: Family, say: Say, before: Sequence[str] = (), after: Sequence[str] = ()
 ) -> Netlist:
     """The netlist for an FPGA. `before` and `after` are commands around the family's own script."""
-    commands = [*before, f"{family.synth} -top {sources.top}", *after]
-    return yosys.synthesise(name, sources, commands, say, family.primitives)
+    flow = Flow(before, [f"{family.synth} -top {sources.top}", *after], family.primitives)
+    return yosys.synthesise(name, sources, flow, say)
 
 
 def place_and_route(

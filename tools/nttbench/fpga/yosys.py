@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from nttbench.cache import build_once
@@ -33,7 +32,11 @@ _SLANG_OPTIONS = (
     "-Wnone",  # Warnings would crowd the cause out of an error message.
 )
 _PRIMITIVES = "primitives.v"
-_UNUSED_VARIABLE = re.compile(rb"(\blogic\s+(?:\[[^\]]*\]\s*)?(unused\w*)\s*)=((?:[^;,{]|\{[^;{}]*\})*);")
+# The declaration starts its line and holds no slash, so no match reaches into a comment or out of one.
+_UNUSED_VARIABLE = re.compile(
+    rb"^([ \t]*logic\s+(?:\[[^\]/]*\]\s*)?(unused\w*)\s*)=((?:[^;,{/]|\{[^;{}/]*\})*);", re.MULTILINE
+)
+_CHECK_LIVE_LOGIC = ("proc", "delete t:$print t:$check", "flatten", "opt_clean", "check")
 _HIERARCHICAL_NAME = re.compile(r"Identifier `\\(\S+\.\S+)' is implicitly declared")
 
 
@@ -44,25 +47,37 @@ class Netlist:
     file: Path
     tools: str
 
+    @property
+    def log(self) -> str:
+        return self.file.with_name(_LOG).read_text(errors="replace")
 
-def synthesise(
-    name: str, sources: Bundle, commands: Sequence[str], say: Say, primitives: Sequence[str] = (), yosys: Need = YOSYS
-) -> Netlist:
-    """Reads a design and runs `commands` on it. `primitives` are Yosys's files of the cells that it may instantiate.
+
+@dataclass(frozen=True)
+class Flow:
+    """What Yosys does with a design once it is read: first the commands that `prune` its ports, and then `commands`.
+
+    `primitives` are Yosys's files of the cells that the design may instantiate. `yosys` runs read_verilog.
+    """
+
+    prune: Sequence[str]
+    commands: Sequence[str]
+    primitives: Sequence[str] = ()
+    yosys: Need = YOSYS
+
+
+def synthesise(name: str, sources: Bundle, flow: Flow, say: Say) -> Netlist:
+    """Reads a design and takes it through a flow.
 
     A design with a .sv file goes to read_slang, and any other to read_verilog. The suffix does not bind the language,
     so what one front end cannot read goes to the other.
     """
-    front_ends = [
-        partial(_with_read_verilog, name, sources, commands, say, yosys),
-        partial(_with_read_slang, name, sources, commands, say, primitives),
-    ]
+    front_ends = [_with_read_verilog, _with_read_slang]
     if any(file.endswith(".sv") for file in sources.files if file != ROOT_FILE):
         front_ends.reverse()
     message = f"Yosys cannot synthesise {name}"
     for front_end in front_ends:
         try:
-            return front_end()
+            return front_end(name, sources, flow, say)
         except NttbenchError as error:
             message += "\n" + textwrap.indent(str(error), "  ")
     raise NttbenchError(message)
@@ -99,32 +114,33 @@ def folder_name(kind: str, name: str) -> str:
     return f"fpga/{kind}/" + re.sub(r"[^\w-]+", "-", name)[:80]
 
 
-def _with_read_verilog(name: str, sources: Bundle, commands: Sequence[str], say: Say, yosys: Need) -> Netlist:
+def _with_read_verilog(name: str, sources: Bundle, flow: Flow, say: Say) -> Netlist:
     """Refuses a netlist that has lost logic: read_verilog takes a name such as cpu.stall for a new, undriven wire."""
     reading = [
         " ".join(["read_verilog -sv -defer", *_include_options(sources), ROOT_FILE]),
         " ".join([f"hierarchy -top {sources.top}", *(f"-chparam {k} {v}" for k, v in sources.parameters.items())]),
         f"rename -top {sources.top}",
+        *flow.prune,
     ]
-    netlist = run_script(name, yosys, [*reading, *commands], sources.files, say, "with read_verilog:")
-    log = netlist.file.with_name(_LOG).read_text(errors="replace")
-    if (found := _HIERARCHICAL_NAME.search(log)) and "is used but has no driver" in log:
-        raise NttbenchError(f"with read_verilog:\n  it cannot follow the hierarchical name {found[1]}")
+    failure = "with read_verilog:"
+    netlist = run_script(name, flow.yosys, [*reading, *flow.commands], sources.files, say, failure)
+    if found := _HIERARCHICAL_NAME.search(netlist.log):
+        checked = run_script(f"{name}, names", flow.yosys, [*reading, *_CHECK_LIVE_LOGIC], sources.files, say, failure)
+        if "is used but has no driver" in checked.log:
+            raise NttbenchError(f"{failure}\n  it cannot follow the hierarchical name {found[1]}")
     return netlist
 
 
-def _with_read_slang(
-    name: str, sources: Bundle, commands: Sequence[str], say: Say, primitives: Sequence[str]
-) -> Netlist:
+def _with_read_slang(name: str, sources: Bundle, flow: Flow, say: Say) -> Netlist:
     files = {file: _without_unused_initial_values(text) for file, text in sources.files.items()}
     parameters = (f"-G {parameter}={verilog_literal(value)}" for parameter, value in sources.parameters.items())
     options = [*_SLANG_OPTIONS, *_include_options(sources), f"--top {sources.top}", *parameters]
-    if primitives:
-        reading = [" ".join(["read_verilog -lib -nowb", *primitives])]
+    if flow.primitives:
+        reading = [" ".join(["read_verilog -lib -nowb", *flow.primitives])]
         library = run_script("the FPGA's cells", RECENT_YOSYS, reading, {}, say, "Yosys cannot read its own cells")
         files[_PRIMITIVES] = declarations(library.file, sources.files.values()).encode()
         options.append(f"--allow-lib-module-redef --libfile {_PRIMITIVES}")
-    script = [" ".join(["read_slang", *options, ROOT_FILE]), "delete t:$print", *commands]
+    script = [" ".join(["read_slang", *options, ROOT_FILE]), "delete t:$print", *flow.prune, *flow.commands]
     return run_script(name, RECENT_YOSYS, script, files, say, "with read_slang:")
 
 
