@@ -2,6 +2,7 @@
  * It counts as the kernel's code. */
 #ifdef PREPARE
     .section .text.nttbench.prepare, "ax"
+    .type KERNEL, @function
 KERNEL:
     addi sp, sp, -16
     STORE ra, 0(sp)
@@ -11,4 +12,5 @@ KERNEL:
     addi sp, sp, 16
     load_arguments_of_product
     j PRODUCT
+    .size KERNEL, . - KERNEL
 #endif

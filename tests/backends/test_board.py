@@ -40,6 +40,7 @@ def planted(tmp_path, body, port, **options):
     [
         ("picorv32-im", "icebreaker", {"kernel": "ml-kem/ref"}),
         ("picorv32-im", "icebreaker", {"kernel": "ml-dsa/ref", "op": "intt"}),
+        ("picorv32-im", "icebreaker", {"ring": "16,7681", "kernel": "*/fast", "op": "matvec", "shape": "2x3"}),
         ("picorv32-i", "arty-a7", KERNEL),
         pytest.param("picorv32-im-fast", "ulx3s-25f", KERNEL | {"wait_states": 3}, marks=pytest.mark.slow),
         pytest.param("vexriscv", "ulx3s", KERNEL, marks=pytest.mark.slow),

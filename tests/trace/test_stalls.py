@@ -1,6 +1,5 @@
 """Kernels whose stalls are known from the cores' manuals, with a function for each cause."""
 
-
 import pytest
 
 from nttbench.trace.profile import profile

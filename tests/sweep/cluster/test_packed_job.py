@@ -56,6 +56,13 @@ def test_a_path_through_a_link_and_up_again_leads_to_the_same_header(home):
     assert (source.parent / "../value.h").read_text() == "#define VALUE 1\n"
 
 
+def test_a_matrix_product_travels_with_its_shape_and_its_own_sources():
+    product = job(kernel="ml-dsa/ref", op="matvec", shape="6x5")
+    sent = pack_job(product, pack_core(product.system))
+    assert sent.open() == product
+    assert bytes(shipped()) not in sent.rest.value
+
+
 def test_a_damaged_copy_on_the_worker_is_replaced(home):
     (home / "k.c").write_text("void ntt(int *a) { a[0] = 1; }\n")
     sent = packed(home / "k.c")

@@ -54,5 +54,5 @@ def _recipe(job: Job, compiler: Compiler, has_spares: bool) -> str:
         [(path.name, file_digest(path)) for folder in folders for path in sorted(folder.iterdir())],
         (job_header(job, has_spares), spec.memory_map, spec.caches),
         Destination.of(job.core, job.march).key if job.kernel.generator else None,
-        code_digest("image", "codegen", "ring", "toolchain", "records", "riscv", "timing"),
+        code_digest("image", "codegen", "workloads", "ring", "toolchain", "records", "riscv", "timing"),
     )

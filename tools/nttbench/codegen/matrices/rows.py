@@ -54,9 +54,10 @@ class RowPlan:
 
     @functools.cached_property
     def cycles(self) -> int:
-        """About the fewest cycles that a call could take."""
-        arithmetic = self.arithmetic
-        return self.contract.ring.slots * estimate.throughput(self.one_slot, arithmetic.target, arithmetic.registers)
+        """About the fewest cycles that a call could take. A short first factor lets a multiplier end early."""
+        arithmetic, first = self.arithmetic, self.summation.ranges[0]
+        known = arithmetic.registers | {r"\a": first.high if first.low >= 0 else None}
+        return self.contract.ring.slots * estimate.throughput(self.one_slot, arithmetic.target, known)
 
 
 @functools.lru_cache(maxsize=128)
