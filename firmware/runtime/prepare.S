@@ -2,8 +2,8 @@
  * It counts as the kernel's code. */
 #ifdef PREPARE
     .section .text.nttbench.prepare, "ax"
-    .type KERNEL, @function
 KERNEL:
+prepare.and.call: /* The name that a profile shows. No C function can have it. */
     addi sp, sp, -16
     STORE ra, 0(sp)
     load_arguments_of_prepare
@@ -12,5 +12,4 @@ KERNEL:
     addi sp, sp, 16
     load_arguments_of_product
     j PRODUCT
-    .size KERNEL, . - KERNEL
 #endif

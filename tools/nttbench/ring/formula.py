@@ -49,6 +49,7 @@ def residue(formula: str | int, ring: Ring, **more: int) -> int:
     return _evaluate(formula, _names(ring) | more, ring.q) % ring.q
 
 
+@functools.lru_cache(maxsize=256)  # The ops of a scheme's kernels share a few ranges.
 def interval(text: str, ring: Ring) -> Interval:
     """The range that a text such as `[0, 2q)` stands for. A round bracket leaves its end out."""
     match = re.fullmatch(r"\s*([\[(])([^,]+),([^,]+)([\])])\s*", text)
