@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from nttbench.catalog.costs import CostKind, Costs, Fetch
+from nttbench.probes.loops import BY_DATA
 from nttbench.probes.probe import Timed
 from nttbench.timing.ops import JUMPS
 from nttbench.timing.pipeline import Pipeline
@@ -57,11 +58,14 @@ def with_fetch(flat: Costs, kinds: Sequence[CostKind], probes: Sequence[Timed]) 
 
 def nearest(costs: Costs, kind: CostKind, key: str, probes: Sequence[Timed]) -> tuple[float, Costs]:
     """The error and the costs after one number of this kind has been moved for as long as that helps."""
-    best, least = error(costs, probes), 1 if key == "cycles" else 0
-    step = 1
+    best, step = error(costs, probes), 1
+    if costs.fetch and key == "cycles":  # A fetch can hide any smaller step.
+        tried = costs.with_kind(kind, cycles=costs.of(kind).cycles + costs.fetch.cycles + costs.fetch.latency)
+        if (found := error(tried, probes, best)) < best:
+            best, costs = found, tried
     while step and best:
         value = max(getattr(costs.of(kind), key), costs.of(kind).cycles)
-        for moved in (value + step, max(least, value - step)):
+        for moved in (value + step, max(1, value - step)):
             tried = costs.with_kind(kind, **{key: moved})
             if moved != value and (found := error(tried, probes, best)) < best:
                 best, costs, step = found, tried, 2 * step
@@ -86,10 +90,9 @@ def _ports(word: int) -> Iterator[Fetch]:
 def _unhidden(flat: Costs, kinds: Sequence[CostKind], fetch: Fetch) -> Costs:
     """A start for the search. What took no longer than a fetch may really take one cycle."""
     costs = flat.model_copy(update={"fetch": fetch})
-    for kind in kinds:
-        if flat.alu.cycles > 1:
-            cycles = flat.of(kind).cycles
-            costs = costs.with_kind(kind, cycles=cycles if cycles > flat.alu.cycles else 1, latency=0, interval=0)
+    for kind in kinds if flat.alu.cycles > 1 else ():
+        cycles = max(flat.of(kind).cycles, flat.of(kind).interval)
+        costs = costs.with_kind(kind, cycles=cycles if cycles > flat.alu.cycles else 1, latency=0, interval=0)
     return costs
 
 
@@ -112,6 +115,10 @@ def _with_best(costs: Costs, kind: CostKind, probes: Sequence[Timed]) -> Costs:
         found.append(nearest(costs.with_kind(kind, port=port), kind, "cycles", probes))
         if not found[-1][0]:
             break
+    if kind in BY_DATA and found[-1][0]:  # The unit may work beside the pipeline.
+        busy = max(found[-1][1].of(kind).cycles, costs.of(kind).interval)
+        beside = costs.with_kind(kind, cycles=1, latency=max(busy, costs.of(kind).latency), interval=busy)
+        found.append((error(beside, probes), beside))
     _, costs = min(found, key=lambda pair: pair[0])
     if any(op.kind == kind and op.rd for probe in probes for op in probe.ops) and kind not in JUMPS:
         _, costs = nearest(costs, kind, "latency", probes)
