@@ -8,6 +8,7 @@ from nttbench.probes.probe import Times
 
 _BITS_A_CYCLE = (1, 2, 4, 8, 16, 32)
 _WIDEST = 8
+_SLOWER = 1.3  # A stream that takes so much longer than a plain one is held up by its unit.
 _NOISE = 0.5  # Cycles.
 
 
@@ -32,7 +33,7 @@ class Reading:
     def costs(self) -> Costs:
         """The costs of every kind, at its nearest distance and with its slowest operands."""
         rows = {kind: self._row(kind) for kind in self._loops.kinds}
-        rows["taken"] = KindCost(cycles=_whole(self._loop - self._plain))  # A loop's, which predictors expect.
+        rows["taken"] = KindCost(cycles=_whole(self._loop - self._link))  # A loop's, which predictors expect.
         rows["jalr"] = KindCost(cycles=_whole(self.each("jalr", "stream") - rows["jal"].cycles))
         return Costs.model_validate({"width": self._width, "overwrite": self._overwrite(rows["load"]), **rows})
 
@@ -62,7 +63,8 @@ class Reading:
         if f"{kind} spaced" in self._times:
             blocks_spacers = self.each(kind, "spaced") - stream > SPACERS * self._plain - _NOISE
             cycles = cycles if blocks_spacers else _whole(self._plain)
-            if round(stream * self._width) > 1 and (round(stream) > cycles or cycles == 1):
+            one_at_a_time = self._width > 1 and stream > _SLOWER * self._plain
+            if round(stream) > cycles or (one_at_a_time and cycles == 1):
                 interval = _whole(stream)
         if f"{kind} chain" in self._times:
             latency = round(self.each(kind, "chain") - self._link)
