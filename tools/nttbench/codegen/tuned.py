@@ -32,8 +32,8 @@ COMPACT_CODE_BYTES = 4096
 FAST_IMAGE_BYTES = 126 * 1024  # A margin under a board's 128 KiB, as the runtime's size is an estimate.
 _RUNTIME_BYTES = 4608  # The driver, the stack, the guards and padding.
 _GENEROUS_CODE_BYTES = 32768
-_COMPRESSION_TOLERANCE = {"compact": 0.002, "fast": 0.0}  # The share of its cycles that a kernel gives for short code.
-_DOUBT_WITH_CACHES = 0.01
+_SHORT_CODE_PRICE = 0.002  # The share of its cycles that `compact` gives for compressed instructions.
+_DOUBT_WITH_CACHES = 0.03  # Such cores also predict branches, which the model does not.
 
 
 def tuned_source(kernel: Kernel, ops: Mapping[str, Op], destination: Destination) -> str:
@@ -62,15 +62,17 @@ def _generator(kernel: Kernel) -> str:
 def _routine(symbol: str, generator: str, op: Op, target: Target, may_index_by_data: bool) -> TunedOp:
     """`fast` takes the code of `compact` unless it has faster. With caches, the model must be sure of that."""
 
+    has_caches = target.costs.icache or target.costs.dcache
+    tolerance = _SHORT_CODE_PRICE if generator == "compact" and not has_caches else 0
+
     def build(arithmetic: Arithmetic) -> TunedOp:
-        return encoded(arithmetic, _functions(symbol, generator, op, arithmetic), _COMPRESSION_TOLERANCE[generator])
+        return encoded(arithmetic, _functions(symbol, generator, op, arithmetic), tolerance)
 
     best = cheapest(list(_suitable(generator, op, target, may_index_by_data)), op.contract, build)
     if generator == "fast":
         with contextlib.suppress(NoPlan):
             small = _routine(symbol, "compact", op, target, may_index_by_data)
-            small = encoded(small.arithmetic, small.functions, _COMPRESSION_TOLERANCE["fast"])
-            has_caches = target.costs.icache or target.costs.dcache
+            small = encoded(small.arithmetic, small.functions, tolerance)
             if small.cycles <= best.cycles * (1 + _DOUBT_WITH_CACHES if has_caches else 1):
                 return small
     return best

@@ -100,8 +100,8 @@ class ShiftAdd(Arithmetic):
         """What a call takes if half of the twiddle's bits are set. Each of those costs an addition, but no jump."""
         price, bits = self.target.price, self.q.bit_length() + (0 if self._narrow else self._precision)
         loops = 1 if self._narrow else 2
-        each_bit = 2 * price("alu") + (price("taken") + price("branch") + price("alu")) // 2
-        return self.target.cycles(self.subroutines[0].lines) + (bits - loops) * each_bit
+        two_bits = 5 * price("alu") + price("taken") + price("branch")
+        return self.target.cycles(self.subroutines[0].lines) + (bits - loops) * two_bits // 2
 
     def _subroutine(self) -> Function:
         whole = f"""li SUM, 0  // SUM = X w

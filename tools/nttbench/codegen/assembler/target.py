@@ -57,7 +57,7 @@ class Target:
     @functools.cached_property
     def aligns_loops(self) -> bool:
         """Whether compressed code starts each loop on a word, as a jump into the middle of one costs a second fetch."""
-        return bool(self.costs.fetch or self.costs.icache)
+        return self.costs.fetch is not None
 
     @functools.cached_property
     def waits_to_overwrite(self) -> bool:
