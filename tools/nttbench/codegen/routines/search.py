@@ -24,7 +24,7 @@ from nttbench.ring.formula import Interval
 
 _SMALL_DEPTHS = (1, 2, 3)
 _USUAL_DEPTH = 4
-_SAMPLE_ERROR = 0.01  # Of the cycles of inlined passes, which are estimated from one row.
+_INLINED_ERROR = 0.002  # Of the estimate for inlined passes, whose rows differ.
 _ANY_ROOM = 1 << 15  # Enough for passes that are not inlined.
 _RANGES = 3  # How many ranges between two passes are followed up.
 _LEAST_UNROLLING_GAIN = 0.005
@@ -63,7 +63,7 @@ def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unroll
         stalls = 0  # By how much the last plan missed its estimate. The next will likely miss by half of that, or more.
         for plan in ranked:
             written = sum(len(code.lines) for _, coded in timed.values() for _, code in coded)
-            hope = plan.cycles * (1 - _SAMPLE_ERROR) if arithmetic.inlines else plan.cycles + stalls // 2
+            hope = plan.cycles * (1 - _INLINED_ERROR) if arithmetic.inlines else plan.cycles + stalls // 2
             if (target.overlaps and written > _MOST_LINES) or any(cycles <= hope for cycles, _ in timed.values()):
                 break
             if plan.split in timed or len(timed) > _RIVALS:

@@ -80,6 +80,10 @@ class Pass:
         return self.top == 0 if self.transform.inverse else self.top + self.depth == self.transform.contract.ring.layers
 
     @property
+    def sampled_row(self) -> int:
+        return self.rows * 2 // 3
+
+    @property
     def sample(self) -> Body:
         """The body of one group, which stands for all, since rows differ in their constants alone. Raises NoPlan."""
         return _sample(self)
@@ -103,7 +107,7 @@ class Pass:
         if self.inlined:
             return None
         columns = self.sample.columns
-        rows = [[self._twiddle(row, node) for node in columns] for row in range(self.rows)]
+        rows = [[self.twiddle(row, node) for node in columns] for row in range(self.rows)]
         return twiddle_table(name, self.transform.arithmetic, columns, rows, self._derives)
 
     @property
@@ -117,7 +121,7 @@ class Pass:
             return size, self.rows * size, (self.rows << self.depth) * size
         return (self.groups << self.depth) * size, self.groups * size, size
 
-    def _twiddle(self, row: int, node: int) -> int:
+    def twiddle(self, row: int, node: int) -> int:
         """The value of a twiddle. The inverse of psi^e is -psi^(slots - e); its butterfly takes y - x for the sign."""
         ring, level = self.transform.contract.ring, node.bit_length() - 1
         block = bit_reverse(row, self.top) if self.transform.mirrored else row
@@ -153,7 +157,7 @@ class Pass:
             size=size,
             load=lambda i: body.load(ARRAY, offsets[i], self.source, f"x{i}"),
             store=lambda i, value: body.store(value, ARRAY, offsets[i], self.goal, f"x{i}", whole=self.last),
-            twiddle=lambda node: self._twiddle(row, node) if self.inlined or node in known else Twiddle(node, rows_on),
+            twiddle=lambda node: self.twiddle(row, node) if self.inlined or node in known else Twiddle(node, rows_on),
             goal=self.goal,
         )
         if transform.inverse:
@@ -181,4 +185,4 @@ class Pass:
 
 @functools.lru_cache(maxsize=4)  # Many bodies would keep the garbage collector busy.
 def _sample(each: Pass) -> Body:
-    return each.body(each.rows * 2 // 3, 1)
+    return each.body(each.sampled_row, 1)

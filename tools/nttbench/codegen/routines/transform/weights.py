@@ -1,8 +1,10 @@
 """The cycles and the bytes of a pass before it is scheduled, by which plans are ranked and loops unrolled."""
 
 import functools
+from dataclasses import replace
 
 from nttbench.codegen.assembler.allocate import allocate
+from nttbench.codegen.assembler.assembly import Line
 from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.assembler.estimate import loop_misses, throughput
 from nttbench.codegen.routines.transform.data_cache import Accesses, data_misses
@@ -25,6 +27,10 @@ class Weights:
         lines = allocate(each.sample.steps, free, self._target, each.repeats(1)).lines
         self._cycles = {scope: throughput(lines[scope], self._target, arithmetic.registers) for scope in lines}
         self._bytes = {scope: code_bytes(lines[scope]) for scope in lines}
+        self._unsampled = 0  # What the products of all rows take beyond those of the sample.
+        if each.inlined and arithmetic.inlines:
+            rows = _product_cycles(replace(each, source=contract.input, goal=contract.input))
+            self._unsampled = each.groups * (sum(rows) - each.rows * rows[each.sampled_row])
 
         stride = each.strides()[1]
         reloads = sum(line.reads_table for line in lines["iteration"]) if each.groups > 1 else 0
@@ -43,7 +49,7 @@ class Weights:
             each_row += 2 * alu + target.price("branch") if each.rows > 1 else 0
         elif each.rows > 1 and not each.inlined:
             each_turn += alu
-        set_up = self._cycles["loop"] * (each.rows if each.inlined else 1)
+        set_up = self._cycles["loop"] * (each.rows if each.inlined else 1) + self._unsampled
         return set_up + each.rows * each_row + each.rows * each.groups // unroll * each_turn + self.miss_cycles
 
     def size(self, unroll: int) -> int:
@@ -63,6 +69,18 @@ class Weights:
                 break
             found.append(twice)
         return found
+
+
+@functools.lru_cache(maxsize=64)
+def _product_cycles(each: Pass) -> list[int]:
+    """For each row, the cycles of a group's products, if each twiddle has code of its own."""
+    arithmetic = each.transform.arithmetic
+
+    def of_node(row: int, node: int) -> int:
+        product = Line(arithmetic.times_constant(each.twiddle(row, node))[0].macro)
+        return arithmetic.target.cycles([product]) << (each.depth - node.bit_length())
+
+    return [sum(of_node(row, node) for node in range(1, 1 << each.depth)) for row in range(each.rows)]
 
 
 weights = functools.lru_cache(maxsize=2048)(Weights)
