@@ -66,6 +66,17 @@ def test_the_smallest_ring_and_the_largest_moduli_multiply(ring, core):
     assert measure(job(core, ring=ring, kernel="*/fast", op="polymul", edges="all")).butterflies > 0
 
 
+@pytest.mark.parametrize("core", ["spike-rv32i", "spike-rv32im"])
+def test_a_modulus_that_fills_an_unsigned_word_multiplies_in_register_pairs(core, tmp_path):
+    text = """
+        generator = "fast"
+        ring = { n = 8, q = 3221225473 }
+        element = "uint32_t"
+        ops.pointwise = { symbol = "f", output = "[0, q)" }
+    """
+    assert measure(job(core, source=write(tmp_path, {"kernel.toml": text}), op="pointwise")).instret > 0
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("op", "core", "kernel"), in_turn(OPS, CORES, last=LONGEST))
 def test_the_longest_transforms_are_right(op, core, kernel):

@@ -59,7 +59,7 @@ def _cheapest_product(arithmetic: Arithmetic, contract: Contract) -> Product:
     for product in ways:
         with contextlib.suppress(NoPlan):
             steps = _body(arithmetic, contract, product, min(2, degree)).steps
-            cycles[product] = arithmetic.target.cycles(Line(step.op, ("r", "a", "0")) for step in steps)
+            cycles[product] = arithmetic.target.cycles(Line(step.op, ("r", "0", "0")) for step in steps)
     return min(cycles, key=cycles.__getitem__, default=ways[0])
 
 
