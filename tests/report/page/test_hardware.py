@@ -47,6 +47,11 @@ def test_a_unit_that_was_synthesised_only_with_its_core_has_the_area_that_it_add
     assert row["ours LUTs"] == "3000"
 
 
+def test_the_papers_table_takes_no_figure_from_another_memory():
+    on_flash = {"memory_ports": "separate", "fetch_wait_states": 2}
+    assert hardware_table(study(measured("falcon-512/accel", 2_000, accel_cycles=300, **on_flash, **UNIT))) is None
+
+
 def test_a_custom_instruction_has_no_bare_point():
     custom = RECORDS[3].model_copy(update={"instret": 12_000})
     assert "parametric, bare" not in area_against_latency(study(custom, *RECORDS[5:]), "ntt").legend

@@ -1,12 +1,7 @@
-from figures import measured, parsed, saved, study, synthesised
+from figures import in_gates, measured, parsed, saved, study
 from nttbench.report.page.which_core import WhichCore
 from nttbench.report.text.formats import write
 from support import nttbench
-
-
-def gates(core, count, sram_bits=0, **fields):
-    asic = {"family": "asic", "luts": 0, "fmax_mhz": None, "estimate": True}
-    return synthesised(core, gate_equivalents=count, sram_bits=sram_bits, **asic | fields)
 
 
 def core(name, kem, dsa):
@@ -23,10 +18,10 @@ RECORDS = [
     *core("quick", 6_000, 9_000),
     *core("cached", 5_000, 8_000),
     *core("huge", 4_000, 5_000),
-    gates("tiny", 10_000),
-    gates("wasteful", 20_000),
-    gates("quick", 40_000),
-    gates("cached", 30_000, sram_bits=65_536),
+    in_gates("tiny", 10_000),
+    in_gates("wasteful", 20_000),
+    in_gates("quick", 40_000),
+    in_gates("cached", 30_000, sram_bits=65_536),
 ]
 
 
@@ -64,9 +59,9 @@ def test_one_plot_draws_both_schemes_and_both_fronts():
 
 def test_the_area_of_other_rtl_is_not_lent_to_a_core():
     found = WhichCore(
-        study(*core("tiny", 9, 9), *core("quick", 1, 1), gates("tiny", 9), gates("quick", 1, rtl="v0")), "ntt"
+        study(*core("tiny", 9, 9), *core("quick", 1, 1), in_gates("tiny", 9), in_gates("quick", 1, rtl="v0")), "ntt"
     )
-    assert "no gate equivalents for the measured RTL of quick." in " ".join(found.table().notes)
+    assert "or more than one, for the measured RTL of quick." in " ".join(found.table().notes)
 
 
 def test_instructions_accelerators_and_other_transforms_do_not_compete():
@@ -76,7 +71,7 @@ def test_instructions_accelerators_and_other_transforms_do_not_compete():
         measured("ml-kem/mine", 10, core="tiny", contract={"wrap": "cyclic"}),
         measured("ml-kem/ref", 900_000, core="slow", contract={"wrap": "negacyclic"}),
     ]
-    rows = table(*RECORDS[1:3], gates("tiny", 10_000), *others)
+    rows = table(*RECORDS[1:3], in_gates("tiny", 10_000), *others)
     assert (rows["tiny"]["ML-KEM cycles"], "spike" in rows) == ("90000", False)
 
 

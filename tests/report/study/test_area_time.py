@@ -51,6 +51,8 @@ def test_an_estimate_is_labelled_and_has_no_time_of_its_own():
     [
         ([{"rtl": "v0"}], "other RTL"),
         ([{"parameters": {"MUL": 0}}], "other RTL"),
+        ([{"parameters": {}}], "other RTL"),
+        ([{"parameters": {"MUL": 1, "DIV": 1}}], "other RTL"),
         ([{"fits": False, "device": "UP5K"}], "too large for the UP5K"),
         ([{"accel": "pe=8"}], "not synthesised"),
         ([{"seed": 1}, {"seed": 2}], "several syntheses"),
@@ -58,7 +60,7 @@ def test_an_estimate_is_labelled_and_has_no_time_of_its_own():
 )
 def test_only_the_synthesis_of_the_measured_hardware_gives_a_figure(syntheses, reason):
     records = [measured(parameters={"MUL": 1}), measured(core="big"), synthesised("big")]
-    records += [synthesised(**fields) for fields in syntheses]
+    records += [synthesised(**{"parameters": {"MUL": 1}} | fields) for fields in syntheses]
     assert list(rows(*records, metric="area")[0]) == ["kernel", "op", "big LUTeq"]
     assert reason in text(*records, metric="area")
 

@@ -8,7 +8,7 @@ from support import nttbench
 
 
 def found(*syntheses):
-    whole = study(measured(parameters={"MUL": 1}), *syntheses)
+    whole = study(measured(), *syntheses)
     return Asic(whole.syntheses).synthesis(whole.entries[0])
 
 

@@ -84,7 +84,8 @@ class WhichCore:
         if any(candidate.sram_bits for candidate in self._candidates):
             notes.append(_SRAM_NOTE)
         if without := [candidate.label for candidate in self._candidates if not candidate.gates]:
-            notes.append(f"These files hold no gate equivalents for the measured RTL of {', '.join(without)}.")
+            cores = ", ".join(without)
+            notes.append(f"These files hold no estimate in gates, or more than one, for the measured RTL of {cores}.")
         subjects = [about(op=self._op, core=candidate.host.core) for candidate in self._candidates]
         return Table(f"{self._op}: cycles against gate equivalents", columns, rows, notes, subjects=subjects)
 

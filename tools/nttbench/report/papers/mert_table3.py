@@ -8,8 +8,10 @@ from nttbench.report.study.entries import Entry, Study, grouped
 from nttbench.report.tables.marks import mark_notes
 from nttbench.report.tables.syntheses import area_marks
 from nttbench.report.text.grid import Cell, Column, Table, breaks_between, number
+from nttbench.results import MemoryTiming
 
 _FAMILY = "xc7"
+_MEMORY = MemoryTiming(wait_states=1)
 _BLOCK_BYTES = 4096  # The paper counts block RAMs of 36 Kibit.
 
 
@@ -36,7 +38,7 @@ def published_units() -> list[PublishedUnit]:
 def hardware_table(study: Study) -> Table | None:
     """Sets our unit beside each row that these files have a measurement for, if any."""
     paper, units = load_paper("mert").tables["hardware"], published_units()
-    entries = [e for e in study.entries if e.row.op == "ntt" and e.row.impl == "accel" and e.host.wait_states == 1]
+    entries = [e for e in study.entries if e.row.op == "ntt" and e.row.impl == "accel" and e.host.timing == _MEMORY]
     entries = [entry for entry in entries if entry.row.accel in {unit.accel for unit in units}]
     # Every row is from one core: the one with the most.
     entries = max(grouped(entries, lambda entry: entry.host).values(), key=len, default=[])

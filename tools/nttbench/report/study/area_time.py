@@ -56,12 +56,15 @@ def unit_alone(found: SynthesesByDesign, entry: Entry) -> Synthesis | None:
 
 
 def is_of(synthesis: Synthesis, host: Host, accel_rtl: str | None) -> bool:
-    """Whether a synthesis of the right name is also of the RTL and the parameters that were measured."""
-    return (
-        (not synthesis.rtl or not host.rtl or synthesis.rtl == host.rtl)
-        and accel_hash(synthesis) == accel_rtl
-        and all(synthesis.parameters.get(name, value) == value for name, value in host.parameters)
-    )
+    """Whether a synthesis of the right name is also of the RTL and the parameters that were measured.
+
+    A record that names its RTL names all its parameters too. Any other is held only to those that both give.
+    """
+    if accel_hash(synthesis) != accel_rtl:
+        return False
+    if synthesis.rtl and host.rtl:
+        return (synthesis.rtl, synthesis.parameters) == (host.rtl, dict(host.parameters))
+    return all(synthesis.parameters.get(name, value) == value for name, value in host.parameters)
 
 
 class Fpga:
