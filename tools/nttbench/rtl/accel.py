@@ -1,6 +1,5 @@
 """Finds the RTL of an accelerator: its own, the socket's, the arithmetic library, and what is generated for it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,8 +11,9 @@ from nttbench.files import code_digest, digest, shipped
 from nttbench.results import BUILT_IN
 from nttbench.ring.contract import LIMB_BITS, Limbs
 from nttbench.rtl.core import RTL_SUFFIXES, core_design, rtl_digest
-from nttbench.rtl.design import RtlDesign, verilog_literal
+from nttbench.rtl.design import RtlDesign, assignments
 from nttbench.rtl.hls import compiled_module, hls_needs
+from nttbench.rtl.order import in_reading_order
 from nttbench.rtl.roms import rom_modules
 
 
@@ -61,15 +61,11 @@ def accel_design(accel: FittedAccel, wait_states: int = 1) -> RtlDesign:
     shape = shape if spec.port == "dma" else {}
     defines: dict[str, int | str] = {
         f"ACCEL_{spec.port.upper()}": 1,
-        "ACCEL_PARAMETERS": _assignments(accel.parameters),
-        "ACCEL_SOCKET_PARAMETERS": _assignments(shape),
+        "ACCEL_PARAMETERS": assignments(accel.parameters),
+        "ACCEL_SOCKET_PARAMETERS": assignments(shape),
     }
     include = (*(accel.folder / path for path in spec.include), *accel.bases, arith)
-    return RtlDesign(f"{spec.port}_socket", tuple(sources), include, defines, shape, (accel.folder,))
-
-
-def _assignments(parameters: Mapping[str, int]) -> str:
-    return ",".join(f".{name}({verilog_literal(value)})" for name, value in parameters.items())
+    return in_reading_order(RtlDesign(f"{spec.port}_socket", tuple(sources), include, defines, shape, (accel.folder,)))
 
 
 def _roms(accel: FittedAccel) -> list[Path]:

@@ -9,7 +9,7 @@ from nttbench.catalog.file_lists.reader import FileList, read_file_list
 from nttbench.catalog.manifest import find_rtl
 from nttbench.files import digest, file_digest
 from nttbench.rtl.dependencies import design_files
-from nttbench.rtl.design import RtlDesign
+from nttbench.rtl.design import RtlDesign, assignments
 from nttbench.rtl.order import in_reading_order
 from nttbench.rtl.verilator_flags import read_flags
 from nttbench.toolchain.needs import Need, python_package
@@ -40,8 +40,7 @@ def core_design(core: Core) -> RtlDesign:
         already = {path.resolve() for path in listed.sources}
         sources = [*listed.sources, *(path for path in sources if path.resolve() not in already)]
     parameters = listed.parameters | spec.parameters
-    assignments = ",".join(f".{name}({value})" for name, value in parameters.items())
-    defines = {**listed.defines, **spec.defines, "CORE_PARAMETERS": assignments}
+    defines = {**listed.defines, **spec.defines, "CORE_PARAMETERS": assignments(parameters)}
     if spec.retire_width == 2:
         defines["RETIRES_TWO"] = 1
     flags = tuple(read_flags([*listed.options, *spec.verilator_flags], core.folder))

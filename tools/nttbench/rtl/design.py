@@ -1,6 +1,6 @@
 """A piece of hardware, as its manifests describe it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -29,6 +29,11 @@ class RtlDesign:
     def under(self, top: str, sources: Iterable[Path], **parameters: int) -> "RtlDesign":
         """The same design inside a new top level."""
         return replace(self, top=top, sources=(*self.sources, *sources), parameters=parameters)
+
+
+def assignments(parameters: Mapping[str, int]) -> str:
+    """The parameters of an instance, as they stand inside its #( )."""
+    return ",".join(f".{name}({verilog_literal(value)})" for name, value in parameters.items())
 
 
 def verilog_literal(value: int) -> str:

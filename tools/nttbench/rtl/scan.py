@@ -31,7 +31,7 @@ class Scan:
 
     `strings` are those that may name a data file or a header. `used` may name a module.
     `declares` and `requires` are the packages and macros that must be read before their use. A macro that the file
-    tests for is not required.
+    `tests` for is not required, and neither is one that only stands in the text of another.
 
     A name is computed if it comes from a macro, a parameter or an expression.
     """
@@ -42,6 +42,7 @@ class Scan:
     used: frozenset[str]
     declares: frozenset[str]
     requires: frozenset[str]
+    tests: frozenset[str]
     loads_memory: bool
     opens_files: bool
     computes_data_name: bool
@@ -62,7 +63,8 @@ def scan_text(text: str) -> Scan:
     code = _STRING_OR_COMMENT.sub(lambda match: " " if match[1] is None else '""', text)
     in_macros = [word for body in _MACRO.findall(code) for word in re.findall(r"\w+", body)]
     scopes = _SCOPE.findall(code) if "::" in code else []
-    macros = set(_MACRO_USE.findall(code)).difference(_MACRO_TEST.findall(code))
+    tested = _MACRO_TEST.findall(code)
+    macros = set(_MACRO_USE.findall(_MACRO.sub("", code))).difference(tested)
     return Scan(
         includes=tuple(dict.fromkeys(_INCLUDE.findall(text))),
         strings=frozenset(filter(None, re.findall(_STRING, _INCLUDE.sub("", text)))),
@@ -70,6 +72,7 @@ def scan_text(text: str) -> Scan:
         used=frozenset([*_INSTANCE.findall(code), *in_macros]),
         declares=frozenset([*_PACKAGE.findall(code), *(f"`{name}" for name in _MACRO_NAME.findall(code))]),
         requires=frozenset([*scopes, *(f"`{name}" for name in macros)]),
+        tests=frozenset(f"`{name}" for name in tested),
         loads_memory="$readmem" in code,
         opens_files="$fopen" in code,
         computes_data_name=bool(_COMPUTED_LOAD.search(text)),

@@ -9,7 +9,7 @@ from nttbench.errors import UsageError
 from nttbench.files import shipped
 from nttbench.rtl.accel import system_design
 from nttbench.rtl.bundle import bundle
-from nttbench.rtl.design import RtlDesign
+from nttbench.rtl.design import RtlDesign, assignments
 
 TOP = "board_top"
 IDENTITY_BYTES = 48
@@ -80,7 +80,7 @@ def _nameless(system: System, board: Board) -> RtlDesign:
     soc = soc_design(system)
     common = sorted(shipped("cores", "boards", "common").glob("*.v"))
     macros: dict[str, int | str] = {
-        "SOC_PARAMETERS": ",".join(f".{name}({value})" for name, value in soc.parameters.items()),
+        "SOC_PARAMETERS": assignments(soc.parameters),
         "BOARD_RAM_BYTES": board.spec.ram_bytes,
         "BOARD_BIT_CYCLES": board.bit_length(board.clock_mhz),
     }
