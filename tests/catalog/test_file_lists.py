@@ -102,7 +102,9 @@ def test_macros_and_parameters_have_the_values_that_verilator_gives_them(tmp_pat
         ("-f files.f", "includes itself"),
         ("${UNSET}/a.v", r"\$\{UNSET\} is not set\n.*variables"),
         ('a.v\n"b.sv', 'line 2: the " is never closed'),
-        ("lib/*.v", r"line 1: the /\* is never closed"),
+        ("lib/*.v", r"line 1: the /\* is never closed; .* no wildcards"),
+        ("a.v -D FAST=1", "in -D, '' is no name"),
+        ("a.v -Gcpu.WIDTH=1", "'cpu.WIDTH' is no name"),
         ("a.v -y", "-y needs a value"),
         ('-GFILE=\\"rom.hex\\"', "no integer\n.*exclude"),
         ("old.vhd", "VHDL"),
@@ -114,6 +116,17 @@ def test_a_bad_list_is_wrong_usage_that_names_it(tmp_path, text, words):
     with pytest.raises(UsageError, match=words) as caught:
         listed(tmp_path, text)
     assert "files.f" in str(caught.value)
+
+
+def test_a_list_that_is_a_link_to_itself_cannot_be_read(tmp_path):
+    (tmp_path / "loop.f").symlink_to("loop.f")
+    with pytest.raises(UsageError, match="cannot read"):
+        listed(tmp_path, "-f loop.f")
+
+
+def test_a_parameter_of_over_32_bits_reaches_the_wrapper_whole(mine):
+    write(mine.parent, {"core/files.f": "top.v -GBASE=64'h1_0000_0000"})
+    assert ".BASE(33'd4294967296)" in core_design(*find_cores(str(mine))).defines["CORE_PARAMETERS"]
 
 
 @pytest.mark.parametrize(

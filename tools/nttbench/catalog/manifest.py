@@ -64,6 +64,8 @@ def parse(model: type[S], table: Mapping[str, Any]) -> S:
             key = ".".join(str(part) for part in fault["loc"] if part not in ("int", "str"))
             if fault["type"] == "extra_forbidden":
                 faults[key] = f"unknown key '{key}'{_key_hint(model, str(fault['loc'][-1]))}"
+            elif fault["type"] in ("model_type", "dict_type"):
+                faults[key] = f"{key}: Input should be a table"
             else:
                 faults[key] = f"{key}: {fault['msg']}"
         raise UsageError("\n  ".join(faults.values())) from None

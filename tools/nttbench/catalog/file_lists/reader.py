@@ -111,15 +111,16 @@ class _Reader:
 
     def read(self, path: Path, folder: Path, outer: tuple[Path, ...]) -> None:
         """Reads one list, whose paths start at `folder`. `outer` are the lists that lead to it."""
-        if path.resolve() in outer or len(outer) >= limits.NESTING:
+        real, real_folder = (Path(os.path.realpath(each)) for each in (path, folder))  # resolve() raises on a loop.
+        if real in outer or len(outer) >= limits.NESTING:
             raise UsageError(f"the file list {path} includes itself, or lies under {limits.NESTING} others")
-        if (path.resolve(), folder.resolve()) in self._done:
+        if (real, real_folder) in self._done:
             return
         words = iter(list_words(path))
         with inside(path):
             for word in words:
-                self._take(word, words, folder, (*outer, path.resolve()))
-        self._done.add((path.resolve(), folder.resolve()))
+                self._take(word, words, folder, (*outer, real))
+        self._done.add((real, real_folder))
 
     def result(self) -> FileList:
         folders = tuple(filter(os.path.isdir, dict.fromkeys(self._folders)))
@@ -159,12 +160,12 @@ class _Reader:
             self._folders += self._paths([option[2:]] if option.startswith("-I") else parts, folder)
         elif option.startswith(("-D", "+define+")):
             for macro in [option[2:]] if option.startswith("-D") else parts:
-                name, _, value = macro.partition("=")
+                name, value = _assignment(macro, option)
                 self._defines[name] = value
         elif option.startswith("-U"):
             self._defines.pop(option[2:], None)
         elif option.startswith(("-G", "-pvalue+")):
-            name, _, value = option.removeprefix("-G").removeprefix("-pvalue+").partition("=")
+            name, value = _assignment(option.removeprefix("-G").removeprefix("-pvalue+"), option)
             self._parameters[name] = _integer(value, name)
         elif option.startswith(_KEPT):
             self._options.append(option)
@@ -220,6 +221,14 @@ def _value(option: str, rest: Iterator[str]) -> str:
     if (value := next(rest, None)) is None:
         raise UsageError(f"{option} needs a value after it")
     return value
+
+
+def _assignment(text: str, option: str) -> tuple[str, str]:
+    """The name and the value in NAME or NAME=VALUE."""
+    name, _, value = text.partition("=")
+    if not name.isidentifier():
+        raise UsageError(f"in {option}, {name!r} is no name; write NAME=VALUE, with no space")
+    return name, value
 
 
 def _integer(text: str, name: str) -> int:

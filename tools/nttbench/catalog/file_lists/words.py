@@ -27,7 +27,8 @@ def list_words(path: Path) -> list[str]:
     for token in _TOKEN.finditer(text):
         if token["open"]:
             line = text.count("\n", 0, token.start()) + 1
-            raise UsageError(f"{path}, line {line}: the {token['open']} is never closed")
+            hint = "; a list takes no wildcards" if token["open"] == "/*" else ""
+            raise UsageError(f"{path}, line {line}: the {token['open']} is never closed{hint}")
         if token["word"]:
             words.append(_QUOTE_OR_ESCAPE.sub(lambda match: match[1] or "", token["word"]))
     return [word for word in words if word]
