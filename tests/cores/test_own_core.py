@@ -173,7 +173,7 @@ def test_rtl_that_does_not_build_is_refused_with_the_error_first(old, new, words
         ("traps =", "variants.big.isaa = 1\ntraps =", "variant big: unknown key 'isaa'"),
         ('"nttbench_core.v"', '"rtl/**/*.v"', "only the file's name"),
         ("traps =", "monitor_address = 4\ntraps =", "monitor_address: "),
-        ("traps =", 'name = "rocket"\ntraps =', "rocket is a built-in core"),
+        ("traps =", 'file_list = "serv.f"\ntraps =', "file_list: Input should be a table"),
         ("traps =", "variants = 3\ntraps =", "one table for each variant"),
     ],
 )
@@ -205,9 +205,18 @@ def test_a_result_depends_on_an_included_header(planted, tmp_path):
     assert describe_rtl(same) != describe_rtl(core)
 
 
-def test_the_example_is_the_built_in_serv_and_may_bear_its_name():
+def test_a_core_may_have_a_built_in_name_and_its_hash_tells_whether_it_is_that_core(tmp_path):
     (example,) = find_cores(str(SERV))
     assert (example.name, describe_rtl(example)) == ("serv", describe_rtl(builtin_cores()["serv"]))
+    (mine,) = find_cores(str(changed_serv(tmp_path, "core.toml", "traps =", 'name = "picorv32-i"\ntraps =')))
+    assert mine.name == "picorv32-i"
+    assert describe_rtl(mine) != describe_rtl(builtin_cores()["picorv32-i"])
+
+
+@pytest.mark.parametrize("command", ["bench", "synth"])
+def test_two_cores_of_one_command_need_two_names(command):
+    said = nttbench(command, "--core", "serv", "--core", SERV, status=2).stderr
+    assert "two different cores are called serv" in said
 
 
 def test_a_core_that_retires_two_needs_the_second_slots_ports(tmp_path):

@@ -35,8 +35,6 @@ MAX_RAM_BYTES = 64 << 20  # The length in linker/*.ld.
 MONITOR_ADDRESS = 0x8000_0000  # As in cores/soc/soc.v.
 
 MemoryPorts = Literal["separate", "shared"]
-# Users' stored manifests have these names too, so a built-in core cannot claim them. `setup.rtl` tells the two apart.
-_OPEN_NAMES = ("cv32e40p", "cv32e40x", "cva6", "ibex-maxperf", "ibex-small", "serv")
 # By register width, and by whether the ISA multiplies.
 _TYPICAL_CORES = {(32, False): "picorv32-i", (32, True): "picorv32-im", (64, False): "rocket", (64, True): "rocket"}
 
@@ -221,9 +219,6 @@ def find_cores(text: str) -> list[Core]:
     """The core that NAME[:VARIANT] names, or every variant of a user's core if none is named."""
     builtin = {name: {name: core} for name, core in builtin_cores().items()}
     cores, variant = look_up(text, "core", MANIFEST, "docs/own-core.md", builtin, _load)
-    for core in cores.values():
-        if builtin_cores().get(core.name, core) != core and core.name not in _OPEN_NAMES:
-            raise UsageError(f"{text}: {core.name} is a built-in core; give yours another `name`")
     return chosen_variants(cores, variant)
 
 
@@ -240,10 +235,10 @@ def _load(path: Path) -> dict[str, Core]:
         cores = {}
         for name, own in variants.items():
             with inside(f"variant {name}"):
-                whole = {
-                    key: own[key] for key in own.keys() & {"costs"}
-                }  # Rows that it leaves out have their defaults.
-                spec = parse(CoreSection, overlay(table, own) | whole | {"variants": {}})
+                keys: Toml = overlay(table, own) | {"variants": {}}
+                if "costs" in own:  # This table does not merge: rows that it leaves out have their defaults.
+                    keys["costs"] = own["costs"]
+                spec = parse(CoreSection, keys)
                 cores[name] = replace(_core(name, folder, spec), is_variant=True)
         return cores
 

@@ -21,7 +21,7 @@ def select_cores(selection: Selection) -> list[tuple[Core, Site]]:
     if not selection.core:
         raise UsageError("name a core, as in --core picorv32-im; `nttbench list` shows them all")
     placed: list[tuple[Core, Site]] = []
-    named = _named_cores(selection.core)
+    named = named_cores(selection.core)
     _check_memory_is_ours(named, selection)
     for core in named:
         if core.runs_on_users_simulator:
@@ -61,7 +61,7 @@ def _on_each_memory(core: Core, selection: Selection) -> list[Core]:
     return cores
 
 
-def _named_cores(names: Iterable[str]) -> list[Core]:
+def named_cores(names: Iterable[str]) -> list[Core]:
     """Finds each core once. Two that differ must not share a name, or their figures would be confused."""
     cores: dict[str, Core] = {}
     for core in (core for name in names for core in find_cores(name)):

@@ -3,7 +3,6 @@ from typing import Annotated
 
 from typer import Option
 
-from nttbench.catalog.cores import find_cores
 from nttbench.catalog.system import System
 from nttbench.cli.board_options import Seed
 from nttbench.cli.console import say, show
@@ -18,6 +17,7 @@ from nttbench.results import Results
 from nttbench.sweep import saving
 from nttbench.sweep.requirements import accel_tools
 from nttbench.sweep.select_accels import fitted_accels
+from nttbench.sweep.select_cores import named_cores
 from nttbench.toolchain import needs
 
 
@@ -38,7 +38,7 @@ def command(
     """Measure the area and clock rate of cores and accelerators, with no SoC. Their options and --family may repeat."""
     if out:
         saving.claim(out)
-    cores = [found for name in dict.fromkeys(core or ()) for found in find_cores(name)]
+    cores = named_cores(core or ())
     families: list[AreaFamily] = [family_of(device, family)] if device else find_families(family)
     accels = fitted_accels(accel or (), scheme or ())
     if not cores and not accels:
