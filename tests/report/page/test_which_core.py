@@ -61,7 +61,20 @@ def test_the_area_of_other_rtl_is_not_lent_to_a_core():
     found = WhichCore(
         study(*core("tiny", 9, 9), *core("quick", 1, 1), in_gates("tiny", 9), in_gates("quick", 1, rtl="v0")), "ntt"
     )
-    assert "or more than one, for the measured RTL of quick." in " ".join(found.table().notes)
+    assert "no gate equivalents for the measured RTL of quick." in " ".join(found.table().notes)
+
+
+def test_of_two_estimates_neither_is_taken_and_a_note_says_so():
+    found = WhichCore(study(*RECORDS, in_gates("tiny", 9_000, tools="Yosys 0.2")), "ntt").table()
+    assert found.notes[-2:] == [
+        "These files hold no gate equivalents for the measured RTL of huge.",
+        "These files hold several estimates of the area of tiny; give only one.",
+    ]
+
+
+def test_a_kernel_that_buys_its_speed_with_tables_shows_their_size():
+    found = WhichCore(study(measured("ml-kem/fast", table_bytes=67_000), in_gates()), "ntt").table()
+    assert [cell.text for cell in found.rows[0][3:6]] == ["1,000", "fast", "67,100"]
 
 
 def test_instructions_accelerators_and_other_transforms_do_not_compete():

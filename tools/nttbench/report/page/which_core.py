@@ -18,6 +18,7 @@ from nttbench.report.text.grid import Cell, Column, Table, about, number
 STANDARDS = {"ml-kem": "ML-KEM", "ml-dsa": "ML-DSA"}
 
 _SIZE = (760, 480)
+_MEMORY_NOTE = "The area leaves out the memory that holds a kernel, so weigh its bytes of code and tables too."
 _SRAM_NOTE = (
     "The gate equivalents leave out the SRAM of a core's caches. Such a core is larger than it is drawn, so it is "
     "not put on the front."
@@ -26,13 +27,17 @@ _SRAM_NOTE = (
 
 @dataclass(frozen=True)
 class _Candidate:
-    """A core on one memory, with its area if that is known, and its fastest kernel for each scheme."""
+    """A core on one memory, with its area if that is known, and its fastest kernel for each scheme.
+
+    The area is known if the files hold just one of its `estimates`.
+    """
 
     host: Host
     label: str
     gates: int | None
     sram_bits: int | None
     fastest: dict[str, Entry]
+    estimates: int
 
     @property
     def can_be_weighed(self) -> bool:
@@ -76,16 +81,18 @@ class WhichCore:
             columns += [
                 Column(STANDARDS[scheme], ("cycles",), True, subject=subject),
                 Column("by", ("kernel",), subject=subject),
+                Column("code and", ("tables, bytes",), True, subject=subject),
             ]
         columns += [Column("on the", ("front of",)), Column("memory")]
         rows = [self._row(candidate) for candidate in self._candidates]
         entries = [entry for candidate in self._candidates for entry in candidate.fastest.values()]
-        notes = [*figure_notes(entries, CYCLES, self._fpga, rows), GATES_NOTE]
+        notes = [*figure_notes(entries, CYCLES, self._fpga, rows), GATES_NOTE, _MEMORY_NOTE]
         if any(candidate.sram_bits for candidate in self._candidates):
             notes.append(_SRAM_NOTE)
-        if without := [candidate.label for candidate in self._candidates if not candidate.gates]:
-            cores = ", ".join(without)
-            notes.append(f"These files hold no estimate in gates, or more than one, for the measured RTL of {cores}.")
+        if without := [candidate.label for candidate in self._candidates if not candidate.estimates]:
+            notes.append(f"These files hold no gate equivalents for the measured RTL of {', '.join(without)}.")
+        if several := [candidate.label for candidate in self._candidates if candidate.estimates > 1]:
+            notes.append(f"These files hold several estimates of the area of {', '.join(several)}; give only one.")
         subjects = [about(op=self._op, core=candidate.host.core) for candidate in self._candidates]
         return Table(f"{self._op}: cycles against gate equivalents", columns, rows, notes, subjects=subjects)
 
@@ -94,9 +101,10 @@ class WhichCore:
         row = [Cell(candidate.label), gates, number(candidate.sram_bits)]
         for scheme in self._schemes:
             if entry := candidate.fastest.get(scheme):
-                row += [figure(entry, CYCLES, self._fpga), Cell(entry.row.impl)]
+                size = entry.measurement.code_bytes + entry.measurement.table_bytes
+                row += [figure(entry, CYCLES, self._fpga), Cell(entry.row.impl), number(size)]
             else:
-                row += [number(None), Cell("-")]
+                row += [number(None), Cell("-"), number(None)]
         fronts = [STANDARDS[scheme] for scheme, front in self._fronts.items() if candidate in front]
         verdict = ", ".join(fronts) or ("neither" if candidate.can_be_weighed else "not weighed")
         return [*row, Cell(verdict), Cell(describe_memory(candidate.host))]
@@ -123,9 +131,10 @@ def _candidates(study: Study, op: str) -> list[_Candidate]:
         by_scheme = grouped(on_host[host], lambda entry: entry.row.scheme)
         # Of kernels that tie, the last has the name that promises speed.
         fastest = {scheme: min(reversed(rivals), key=_cycles) for scheme, rivals in by_scheme.items()}
-        synthesis = asic.synthesis(on_host[host][0])
+        entry = on_host[host][0]
+        synthesis = asic.synthesis(entry)
         gates, sram_bits = (synthesis.gate_equivalents, synthesis.sram_bits) if synthesis else (None, None)
-        found.append(_Candidate(host, label, gates, sram_bits, fastest))
+        found.append(_Candidate(host, label, gates, sram_bits, fastest, len(asic.syntheses(entry))))
     return sorted(found, key=lambda candidate: (not candidate.gates, candidate.gates or 0))
 
 

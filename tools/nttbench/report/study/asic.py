@@ -22,10 +22,14 @@ class Asic:
     def __init__(self, syntheses: Sequence[Synthesis]) -> None:
         self._candidates = grouped((s for s in syntheses if s.is_asic), lambda s: (s.core, s.accel or ""))
 
-    def synthesis(self, entry: Entry) -> Synthesis | None:
-        """The synthesis of the very core that was measured, with any accelerator, if these files hold just one."""
+    def syntheses(self, entry: Entry) -> list[Synthesis]:
+        """The syntheses of the very core that was measured, with any accelerator."""
         named = self._candidates.get((entry.host.core, entry.row.accel), [])
-        return _only([s for s in named if is_of(s, entry.host, accel_hash(entry.measurement))])
+        return [s for s in named if is_of(s, entry.host, accel_hash(entry.measurement))]
+
+    def synthesis(self, entry: Entry) -> Synthesis | None:
+        """That synthesis, if these files hold just one."""
+        return _only(self.syntheses(entry))
 
     def accel_alone(self, entry: Entry) -> Synthesis | None:
         """The synthesis of the very accelerator that was measured, without a core, if these files hold just one."""
