@@ -99,7 +99,7 @@ def test_an_image_that_nearly_fills_the_ram_runs(port, tmp_path):
     ("options", "words"),
     [
         ({"core": "picorv32-i"}, "holds a bitstream of picorv32-im on icebreaker, not of picorv32-i on icebreaker"),
-        ({"wait_states": 2}, "with other RTL or wait states"),
+        ({"wait_states": 2}, "with other RTL, ports or wait states"),
     ],
 )
 def test_a_bitstream_of_other_hardware_is_named(port, options, words):
