@@ -75,7 +75,7 @@ class Loops:
             if kind.startswith("shift"):
                 yield self._repeated(f"{kind} far", kind, distance=FAR)
             if kind in PRODUCTS and self._noisy:
-                yield self._repeated(f"{kind} buried", kind, after=_plain(_COVER), copies=4)
+                yield self._repeated(f"{kind} buried", kind, after=_plain(_COVER))
             if kind in BY_DATA and not (self._noisy and kind == "div"):
                 yield from (self.by_zeros(kind, operand, self.other_extreme(kind, operand)) for operand in (1, 2))
         overwritten = ["lh t0, 0(a2)", "xor t0, a6, a7", "lh t1, 16(a2)", "xor t1, a6, a7"]
