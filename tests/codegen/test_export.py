@@ -34,10 +34,11 @@ def test_an_export_for_a_core_says_so_and_takes_the_cycles_of_the_kernel_that_is
 
 
 def test_one_file_may_hold_ops_of_several_arithmetics(tmp_path):
-    nttbench("export", "ml-kem/fast", "--core", "cv32e40p", "--prefix", "k", "--no-prove", cwd=tmp_path)
+    ops = ("--op", "ntt", "--op", "pointwise")
+    nttbench("export", "ml-dsa/fast", "--core", "cv32e40p", *ops, "--prefix", "k", "--no-prove", cwd=tmp_path)
     assert (tmp_path / "k.S").read_text().count("// Arithmetic: ") > 1
     for op in ("ntt", "pointwise"):
-        assert measure(job("spike-rv32im", scheme="ml-kem", source=tmp_path / "k.S", symbol=f"k_{op}", op=op)).instret
+        assert measure(job("spike-rv32im", scheme="ml-dsa", source=tmp_path / "k.S", symbol=f"k_{op}", op=op)).instret
 
 
 CALLER = """#include "ml_kem_fast.h"
@@ -184,7 +185,7 @@ def test_scheduled_code_shows_its_macros_and_tags_its_butterflies(tmp_path):
     nttbench("export", "ring-8-8380417/compact", "--isa", "rv64gc", "--prefix", "k", cwd=tmp_path)
     text = (tmp_path / "k.S").read_text()
     assert "// mulmod r, a, w: r = a w mod q, centred, for |a| <= 2^32." in text
-    assert "//     mul     r, w, a\n" in text
+    assert "//     mul     a, w, a\n" in text
     for tag in ("mulmod: w1 x4", "x4 = x0 - w1 x4", "x0 = x0 + w1 x4", "mulmod: x4 = w1 (x4 - x0)"):
         assert f" // {tag}\n" in text
 
