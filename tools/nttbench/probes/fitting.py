@@ -83,7 +83,7 @@ def _ports(word: int) -> Iterator[Fetch]:
             yield Fetch(cycles=cycles, latency=latency, ahead=ahead)
             if ahead == 1 and word > 1:
                 yield Fetch(cycles=cycles, latency=latency, straddle=cycles)
-            if latency and ahead > 1:
+            if word > 1 and (latency or ahead == 1):
                 yield Fetch(cycles=cycles, latency=latency, ahead=ahead, aligner=True)
 
 

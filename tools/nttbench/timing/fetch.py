@@ -15,12 +15,12 @@ class FetchQueue:
     def __init__(self, fetch: Fetch) -> None:
         self._busy, self._delay, self._ahead = fetch.cycles, fetch.cycles + fetch.latency, fetch.ahead
         self._straddle, self._aligner = fetch.straddle, fetch.aligner
-        self.restart(0)
+        self.restart(0, 0)
 
-    def restart(self, arrival: int) -> None:
+    def restart(self, arrival: int, target: int) -> None:
         """Drops all words, for a jump whose target arrives in this cycle."""
         first = self._held = self._last_start = arrival - self._delay
-        self._free = first + self._ahead * self._busy
+        self._free = first + self._room(target) * self._busy
         self._begins = tuple(range(first, self._free, self._busy))
 
     def arrival(self, span: int, now: int) -> int:
@@ -37,7 +37,7 @@ class FetchQueue:
         while 4 * len(self._begins) < span:
             self._ask(self._last_start)
         self._begins, self._last_start = self._begins[span // 4 :], start
-        room = self._ahead + 1 if self._aligner and span % 4 else self._ahead
+        room = self._room(span)
         while len(self._begins) < room:
             self._ask(start)
 
@@ -50,6 +50,10 @@ class FetchQueue:
         for begin in waiting:
             self._ask(begin)
         return granted - cycle
+
+    def _room(self, address: int) -> int:
+        """How many words the queue holds, if its next instruction lies at this address."""
+        return self._ahead + 1 if self._aligner and address % 4 else self._ahead
 
     def _ask(self, cycle: int) -> None:
         begin = max(self._free, cycle)

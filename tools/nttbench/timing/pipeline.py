@@ -84,12 +84,15 @@ class Pipeline:
         cycles, latency, interval, port, unit, jumps, varies, write_back, _ = self._rows[op.kind]
         if varies:
             cycles, latency, interval = _varied(varies, op)
+        following = self.address + op.size
+        if jumps:
+            following = self._origin if op.target is None else op.target
         if queue := self._queue:
             queue.take(self.address % 4 + op.size, start)
             if port is not None:
                 begun += queue.claim(start + port)
             if jumps:
-                queue.restart(begun + cycles)
+                queue.restart(begun + cycles, following)
         end = begun + cycles
         if op.rd is not None:
             self._ready[op.rd] = begun + latency if latency > cycles else end
@@ -101,10 +104,7 @@ class Pipeline:
             self._slot = max(self._slot, start * self._width) + 1
         else:
             self._slot = end * self._width
-        if jumps:
-            self.address = self._origin if op.target is None else op.target
-        else:
-            self.address += op.size
+        self.address = following
         return start
 
 
