@@ -1,9 +1,9 @@
 """What instructions cost on a core: the `[costs]` table of a core.toml. docs/costs.md explains each key."""
 
 import json
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from nttbench.catalog.manifest import ManifestSection
 from nttbench.errors import UsageError
@@ -84,6 +84,12 @@ class CacheCosts(ManifestSection):
     line: Annotated[int, Field(ge=4, le=1024, strict=True)]
     ways: Annotated[int, Field(ge=1, le=64, strict=True)] = 1
     miss: Cycles
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if self.bytes < self.ways * self.line:
+            raise UsageError(f"a cache holds at least `ways` lines, and {self.bytes} bytes do not")
+        return self
 
 
 class Costs(ManifestSection):

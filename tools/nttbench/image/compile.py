@@ -91,8 +91,8 @@ def compile_command(job: Job, compiler: Compiler, source: Path, folder: Path) ->
     """
     target = compiler.target_flags(job.march)
     flags = [flag for flag in code_flags(job, compiler)[len(target) :] if _suits_language(flag, source)]
-    flags += ["-g", f"-ffile-prefix-map={folder}=.", f"-fmacro-prefix-map={source.parent}=."]
-    flags += [f"-fdebug-prefix-map={folder}=."]  # GCC 12 hands only this one on to its assembler.
+    flags += ["-g", f"-ffile-prefix-map={folder.resolve()}=.", f"-fmacro-prefix-map={source.parent}=."]
+    flags += [f"-fdebug-prefix-map={folder.resolve()}=."]  # GCC 12 hands only this one on to its assembler.
     flags += ["-I.", *(f"-I{path}" for path in job.kernel.include)]
     if source.suffix in CXX:
         flags += ["-idirafter", str(shipped("firmware", "cxx"))]

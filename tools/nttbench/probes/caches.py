@@ -59,7 +59,7 @@ def cache_costs(side: Side, times: Times) -> CacheCosts | None:
     cold_miss = max(1, -times[f"{side} cold"].cycles) / (_COLD_LINES - 1)  # The first call has touched one.
     lines = max(1, -times[f"{side} dense"].cycles / cold_miss + 1)
     line = max(_DENSE_STRIDE, 1 << round(math.log2(_DENSE_BYTES / min(lines, _DENSE_BYTES))))
-    return CacheCosts(bytes=size, line=line, ways=ways, miss=round(miss))
+    return CacheCosts(bytes=size, line=line, ways=min(ways, size // line), miss=round(miss))
 
 
 def _sizes(room: int) -> list[int]:

@@ -106,7 +106,8 @@ class _StallReader:
         self._past: list[_Retired] = []
         self._writers: dict[Register, _Retired] = {}
         self._users: dict[str, _Retired] = {}
-        self._now, self._line_missed = 0, False
+        self._now = 0
+        self._line_missed = self._fetch_missed = False  # This line of code, and the one that is fetched meanwhile.
 
     def retire(self, pc: int, op: TimedOp | None, cycles: int) -> Counter[Cause]:
         """The causes of the cycles before this instruction in which none retired."""
@@ -137,6 +138,10 @@ class _StallReader:
         for cause, until in self._waits(this):
             yield cause, until - self._now - 1 - this.causes.total(), None
         yield this.cause, this.owes, this
+        icache, dcache = self._costs.icache, self._costs.dcache
+        both_missed = icache and dcache and this.time - self._now > icache.miss + dcache.miss * 3 // 4
+        if icache and both_missed and this.cause == "load" and self._line_missed:
+            yield "fetch", icache.miss, None  # The load has waited for the bus, behind the next line of code.
 
     def _waits(self, this: _Retired) -> list[tuple[Cause, int]]:
         """What the instruction needs of earlier ones, each with the first cycle in which it could then retire."""
@@ -172,7 +177,8 @@ class _StallReader:
         after_branch = bool(self._past) and self._past[-1].cause == "branch"
         suspects = [this.cause, *(writer.cause for writer in self._sources(this.op) if not writer.is_read)]
         may_miss_data = "load" in suspects and bool(dcache and cycles >= dcache.miss // 2)
-        if icache and self._enters_line(this) and cycles >= (icache.miss - 1 if after_branch else icache.miss // 2):
+        may_miss_code = self._enters_line(this) and "fetch" not in this.causes
+        if icache and may_miss_code and cycles >= (icache.miss - 1 if after_branch else icache.miss // 2):
             return "load" if may_miss_data and not self._line_missed else "fetch"
         if after_branch and not (may_miss_data and dcache and cycles >= dcache.miss - 1):
             return "branch"
@@ -192,7 +198,9 @@ class _StallReader:
 
     def _remember(self, this: _Retired) -> None:
         if self._enters_line(this):
-            self._line_missed = "fetch" in this.causes
+            self._line_missed, self._fetch_missed = self._fetch_missed or "fetch" in this.causes, False
+        elif "fetch" in this.causes:
+            self._fetch_missed = True
         for writer in self._sources(this.op):
             writer.is_read = True
         if this.op and this.op.rd is not None:
