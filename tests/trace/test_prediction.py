@@ -30,6 +30,7 @@ def test_a_small_transform_is_predicted(core, kernel):
         ("picorv32-imc", {"wait_states": 3}),
         ("ibex-small", {"fetch_wait_states": 2}),
         ("cv32e40p", {"fetch_wait_states": 2}),
+        ("cv32e40x", {"fetch_wait_states": 1}),
         ("ibex-maxperf", {"memory_ports": "shared", "wait_states": 1}),
     ],
     ids=str,

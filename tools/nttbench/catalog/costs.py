@@ -67,7 +67,8 @@ class Fetch(ManifestSection):
     """A port that is busy for `cycles` with each word, which can run `latency` later. It fetches `ahead` words.
 
     A 32-bit instruction that straddles two words starts no sooner than `straddle` cycles after the one before it ends.
-    With `aligner`, a word that is half used no longer counts among those ahead.
+    With `aligner`, a word that is half used no longer counts among those ahead. With `instructions`, no
+    fetch begins while so many instructions have arrived and wait.
     """
 
     cycles: Positive
@@ -75,6 +76,7 @@ class Fetch(ManifestSection):
     ahead: Annotated[int, Field(ge=1, le=16, strict=True)] = 1
     straddle: Cycles = 0
     aligner: Annotated[bool, Field(strict=True)] = False
+    instructions: Annotated[int, Field(ge=1, le=16, strict=True)] | None = None
 
 
 class CacheCosts(ManifestSection):

@@ -63,9 +63,11 @@ def nearest(costs: Costs, kind: CostKind, key: str, probes: Sequence[Timed]) -> 
         tried = costs.with_kind(kind, cycles=costs.of(kind).cycles + costs.fetch.cycles + costs.fetch.latency)
         if (found := error(tried, probes, best)) < best:
             best, costs = found, tried
+    holds_port = costs.fetch and costs.of(kind).port is not None and kind not in JUMPS
+    least = costs.fetch.cycles if costs.fetch and holds_port else 1
     while step and best:
         value = max(getattr(costs.of(kind), key), costs.of(kind).cycles)
-        for moved in (value + step, max(1, value - step)):
+        for moved in (value + step, max(least, value - step)):
             tried = costs.with_kind(kind, **{key: moved})
             if moved != value and (found := error(tried, probes, best)) < best:
                 best, costs, step = found, tried, 2 * step
@@ -85,6 +87,8 @@ def _ports(word: int) -> Iterator[Fetch]:
                 yield Fetch(cycles=cycles, latency=latency, straddle=cycles)
             if word > 1 and (latency or ahead == 1):
                 yield Fetch(cycles=cycles, latency=latency, ahead=ahead, aligner=True)
+            if word > 1 and latency == 1 and ahead == 2:
+                yield Fetch(cycles=cycles, latency=latency, ahead=ahead, aligner=True, instructions=ahead)
 
 
 def _unhidden(flat: Costs, kinds: Sequence[CostKind], fetch: Fetch) -> Costs:

@@ -41,7 +41,7 @@ def survey(core: Core, region_bytes: int, timer: Timer) -> Survey:
         caches: dict[str, object] = {side: cache_costs(side, times) for side in SIDES}
         costs = costs.model_copy(update={"fetch": _fetch_behind_cache(costs, times), **caches})
         for kind in PRODUCTS:
-            costs = _with_write_back(costs, kind, times.get(f"{kind} buried"))
+            costs = _with_write_back(costs, kind, times.get(f"{kind} buried"), times["alu stream"])
     else:
         costs = with_fetch(costs, loops.kinds, [probe for probe in of_loops if not _shifts_far(probe)])
     for kind in serial:
@@ -86,11 +86,12 @@ def _with_distances(costs: Costs, kind: CostKind, probes: list[Timed]) -> Costs:
     return costs.with_kind(kind, cycles=least, latency=latency, by_distance=tuple(each - least for each in cycles))
 
 
-def _with_write_back(costs: Costs, kind: CostKind, buried: Timed | None) -> Costs:
+def _with_write_back(costs: Costs, kind: CostKind, buried: Timed | None, plain: Timed) -> Costs:
     """The costs with the cycles that a product takes from the plain instructions around it."""
     if not buried:
         return costs
-    lost = (buried.each_turn - predicted(costs, buried)) / sum(op.kind == kind for op in buried.ops)
+    loop_error = plain.each_turn - predicted(costs, plain)  # A long loop may hide its branch.
+    lost = (buried.each_turn - predicted(costs, buried) - loop_error) / sum(op.kind == kind for op in buried.ops)
     return costs.with_kind(kind, write_back=max(0, round(lost)))
 
 

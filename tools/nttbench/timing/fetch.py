@@ -10,34 +10,33 @@ class FetchQueue:
     first word to the end of an instruction.
     """
 
-    __slots__ = ("_ahead", "_aligner", "_begins", "_busy", "_delay", "_free", "_held", "_last_start", "_straddle")
-
     def __init__(self, fetch: Fetch) -> None:
         self._busy, self._delay, self._ahead = fetch.cycles, fetch.cycles + fetch.latency, fetch.ahead
-        self._straddle, self._aligner = fetch.straddle, fetch.aligner
+        self._straddle, self._aligner, self._instructions = fetch.straddle, fetch.aligner, fetch.instructions
         self.restart(0, 0)
 
     def restart(self, arrival: int, target: int) -> None:
         """Drops all words, for a jump whose target arrives in this cycle."""
-        first = self._held = self._last_start = arrival - self._delay
+        first = self._held = arrival - self._delay
+        self._starts = (first,) * (self._instructions or 1)  # Of the last instructions.
+        self._last_arrival = arrival
         self._free = first + self._room(target) * self._busy
         self._begins = tuple(range(first, self._free, self._busy))
 
     def arrival(self, span: int, now: int) -> int:
         """The cycle in which the next instruction is whole, if the one before it ends `now`."""
-        last = (span - 1) // 4
-        if last < len(self._begins):
-            begin = self._begins[last]
-        else:
-            begin = max(self._free, self._last_start) + (last - len(self._begins)) * self._busy
-        return max(begin + self._delay, now + self._straddle) if last else begin + self._delay
+        arrival = self._begin_of_last(span) + self._delay
+        return max(arrival, now + self._straddle) if span > 4 else arrival
 
     def take(self, span: int, start: int) -> None:
         """Hands over the next instruction, which starts in this cycle and makes room for more."""
-        while 4 * len(self._begins) < span:
-            self._ask(self._last_start)
-        self._begins, self._last_start = self._begins[span // 4 :], start
-        room = self._room(span)
+        last, begin = (span - 1) // 4, self._begin_of_last(span)
+        if self._begins[last : last + 1] != (begin,):  # The word comes later than planned, and so do those behind it.
+            later, self._begins, self._free = self._begins[last + 1 :], (begin,) * (last + 1), begin + self._busy
+            for cycle in later:
+                self._ask(cycle)
+        self._begins, self._starts = self._begins[span // 4 :], (*self._starts[1:], start)
+        self._last_arrival, room = begin + self._delay, self._room(span)
         while len(self._begins) < room:
             self._ask(start)
 
@@ -50,6 +49,14 @@ class FetchQueue:
         for begin in waiting:
             self._ask(begin)
         return granted - cycle
+
+    def _begin_of_last(self, span: int) -> int:
+        """When the fetch of the next instruction's last word begins."""
+        last = (span - 1) // 4
+        if last >= len(self._begins):
+            return max(self._free, self._starts[-1]) + (last - len(self._begins)) * self._busy
+        begin = self._begins[last]
+        return max(begin, self._starts[0]) if self._instructions and self._last_arrival <= begin else begin
 
     def _room(self, address: int) -> int:
         """How many words the queue holds, if its next instruction lies at this address."""

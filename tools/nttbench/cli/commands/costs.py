@@ -36,7 +36,7 @@ def command(selection: Selection) -> None:
     compiler = next(iter(selection.compiler), None)
     needs.require([*required_tools((), [compiler]), *(need for pair in placed for need in required_needs(*pair))])
     for number, (core, site) in enumerate(placed):
-        say(f"Probing {core.name}.")
+        say(f"Probing {printable(core.name)}.")
         try:
             backend = backend_for(System(core), site)
             found = probe_core(core, site, backend, compiler)
