@@ -105,3 +105,9 @@ def test_a_transform_that_leaves_out_reductions_is_not_proved(way, tmp_path):
 )
 def test_a_product_of_pairs_that_loses_a_carry_is_not_proved(op, edit, tmp_path):
     assert not is_proved(written_with(arithmetic_of(PairShoup, HE, "rv32im"), op, tmp_path, edit))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("core", ["cv32e40p", "ibex-small", "picorv32-im-serial"])
+def test_the_product_of_the_widest_inputs_is_proved_where_mulh_is_slow(core):
+    assert isinstance(verdict(job(core, kernel="qtesla-p1/fast", op="pointwise")), Proved)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic, Operation, Product
 from nttbench.codegen.arithmetic.factors import plain_product, steady_ranges
-from nttbench.codegen.arithmetic.montgomery import montgomery_products
+from nttbench.codegen.arithmetic.montgomery import SignedMontgomery, montgomery_products
 from nttbench.codegen.assembler.assembly import macro
 from nttbench.ring.formula import Interval
 
@@ -26,7 +26,8 @@ def products(arithmetic: Arithmetic, a: Interval, b: Interval, signs: tuple[int,
     if not target.multiplies or arithmetic.limbs > 1:
         return
     if not target.ends_early:
-        yield from montgomery_products(q, target.xlen, a, b)
+        # The prover overrates a product of moved factors, and then cannot bound Barrett's product of that.
+        yield from montgomery_products(q, target.xlen, a, b, may_move=isinstance(arithmetic, SignedMontgomery))
     for first in steady_ranges(q, target, a):
         multiply = plain_product(target, first, b)
         low, high = multiply.gives.low, multiply.gives.high

@@ -17,9 +17,11 @@ from nttbench.ring.formula import Interval
 from nttbench.ring.ring import Ring
 
 
-def montgomery_products(q: int, xlen: int, a: Interval, b: Interval) -> Iterator[Product]:
-    """Yields products that take these ranges whole, as they are or moved towards zero, and so may be wider than q."""
-    readings = [(False, a, b), (True, a, b), (True, _about_zero(a, q), _about_zero(b, q))]
+def montgomery_products(q: int, xlen: int, a: Interval, b: Interval, may_move: bool) -> Iterator[Product]:
+    """Yields products that take these ranges whole, and so may be wider than q. They `may_move` them towards zero."""
+    readings = [(False, a, b), (True, a, b)]
+    if may_move:
+        readings.append((True, _about_zero(a, q), _about_zero(b, q)))
     for signed, first, second in dict.fromkeys(readings):
         word = bounds.word(xlen, signed)
         if word.covers(first) and word.covers(second):
