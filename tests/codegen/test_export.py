@@ -41,6 +41,13 @@ def test_one_file_may_hold_ops_of_several_arithmetics(tmp_path):
         assert measure(job("spike-rv32im", scheme="ml-dsa", source=tmp_path / "k.S", symbol=f"k_{op}", op=op)).instret
 
 
+def test_two_ops_of_one_file_keep_their_own_macros_of_one_name(tmp_path):
+    ops = ("--op", "pointwise", "--op", "dot")
+    done = nttbench("export", "ring-16-3329/fast", "--isa", "rv32im", *ops, "--prefix", "k", cwd=tmp_path)
+    assert done.stderr.count(": proved") == 2
+    assert (tmp_path / "k.S").read_text().count(".macro fold") == 2
+
+
 CALLER = """#include "ml_kem_fast.h"
 void product(int16_t *c, int16_t *a, int16_t *b) {
     ml_kem_fast_ntt(a);

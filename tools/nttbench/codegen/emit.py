@@ -1,7 +1,7 @@
 """The text of an assembly file: the target, the named registers, the macros, the functions and the tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from nttbench.codegen.arithmetic.base import Arithmetic
@@ -60,8 +60,9 @@ class _Part:
         self._target, self._routines = arithmetic.target, routines
         functions = [function for routine in routines for function in routine.functions]
         lines = [line for function in functions for line in function.lines]
-        self.macros = {line.op.name: line.op for line in lines if isinstance(line.op, Macro)}
-        self._expanded = {line.origin.name: line.origin for line in lines if line.origin}
+        self._named = _named_apart(line.op for line in lines if isinstance(line.op, Macro))
+        self.macros = {macro.name: macro for macro in self._named.values()}
+        self._expanded = {_definition(macro): macro for macro in dict.fromkeys(line.origin for line in lines) if macro}
         twiddles = [table for function in functions for table in function.tables]
         mentioned = _symbols([*lines, *(line for macro in self.macros.values() for line in macro.body)], twiddles)
         self.subroutines = [subroutine for subroutine in arithmetic.subroutines if subroutine.name in mentioned]
@@ -72,7 +73,7 @@ class _Part:
         all_compressed = all(routine.compressed for routine in self._routines)
         functions += [(subroutine, all_compressed) for subroutine in self.subroutines]
         return [
-            *(_macro(replace(macro, body=self._spelled(macro.body))) for macro in self.macros.values()),
+            *(_definition(replace(macro, body=self._spelled(macro.body))) for macro in self.macros.values()),
             *(_expanded(replace(macro, body=self._spelled(macro.body))) for macro in self._expanded.values()),
             *(_function(function, self._code(function, compressed)) for function, compressed in functions),
             *map(_table, self.tables),
@@ -93,13 +94,18 @@ class _Part:
         return code
 
     def _spelled(self, lines: Sequence[Line]) -> tuple[Line, ...]:
-        """The lines, with each public factor where the multiplier looks, and no call that a linker would compress."""
+        """The lines as the file has them.
+
+        Each public factor stands where the multiplier looks, and no call is one that a linker would compress.
+        """
         costs = self._target.costs
         exits = {kind: costs.of(kind).early_exit for kind in MULTIPLICATIONS}
         swapped = {op for op in _COMMUTING if (early := exits[kind_of(op)]) and early.operand == 2}
         spelled = []
         for line in lines:
-            if line.op in swapped:
+            if isinstance(line.op, Macro):
+                spelled.append(line._replace(op=self._named[line.op]))
+            elif line.op in swapped:
                 result, public, secret = line.operands
                 spelled.append(line._replace(operands=(result, secret, public)))
             elif line.op == "call" and self._target.compresses:
@@ -107,6 +113,19 @@ class _Part:
             else:
                 spelled.append(line)
         return tuple(spelled)
+
+
+def _named_apart(macros: Iterable[Macro]) -> dict[Macro, Macro]:
+    """Each macro as the file defines it. Two ops may mean different code by one name, so the later gets a number."""
+    definitions: dict[str, list[str]] = {}
+    named = {}
+    for macro in dict.fromkeys(macros):
+        namesakes, text = definitions.setdefault(macro.name, []), _definition(macro)
+        if text not in namesakes:
+            namesakes.append(text)
+        number = namesakes.index(text) + 1
+        named[macro] = replace(macro, name=f"{macro.name}_v{number}") if number > 1 else macro
+    return named
 
 
 def _comment(text: str) -> str:
@@ -138,7 +157,7 @@ def _heading(title: str, tuned_for: str, arithmetics: Sequence[Arithmetic]) -> s
     )
 
 
-def _macro(macro: Macro) -> str:
+def _definition(macro: Macro) -> str:
     return f"{_comment(macro.comment)}.macro {macro.name} {', '.join(macro.parameters)}\n{render(macro.body)}.endm\n"
 
 
