@@ -239,9 +239,8 @@ class _PassSearch:
         if 1 in self._depths:  # With so many splits to try, a second goal would take longer than it is worth.
             return [widest]
         goals = [widest]
-        if self._transform.inverse and (
-            negates(arithmetic) or inner_form(arithmetic) == 0
-        ):  # Then most sums lie about zero.
+        if self._transform.inverse and (negates(arithmetic) or inner_form(arithmetic) == 0):
+            # Most sums then lie about zero.
             signed = bounds.word(contract.element.bits, signed=True)
             goals.append(bounds.meet(signed, bounds.symmetric(bounds.width(widest) // 2)))
         if self._transform.inverse:

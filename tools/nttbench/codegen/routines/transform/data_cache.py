@@ -40,8 +40,6 @@ def data_misses(target: Target, accesses: Accesses, twiddle_bytes: int) -> int:
         lines += accesses.array_bytes / accesses.element_bytes  # The lines of one group drive each other out.
     elif accesses.array_bytes > cache.bytes:
         lines += accesses.array_bytes / cache.line
-    if (
-        cache.ways == 1
-    ):  # A line of the array and one of the table may drive each other out, in each group that uses it.
+    if cache.ways == 1:  # A line of the array and one of the table may evict each other, in each group that uses it.
         lines += 2 * accesses.reread_bytes / accesses.element_bytes * max(1, accesses.array_bytes / cache.bytes)
     return round(lines * cache.miss)
