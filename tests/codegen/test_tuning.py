@@ -1,10 +1,12 @@
 """Each core gets the code that is fastest on it: by its model, on its RTL, and in the committed figures."""
 
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from nttbench.catalog.cores import builtin_cores
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.generate import generated_sources
 from nttbench.codegen.tuned import routine_for
@@ -87,6 +89,13 @@ def test_data_indexes_tables_only_on_a_core_without_caches_and_the_image_says_so
     tuned = job(core, kernel="ml-kem/fast", op="ntt", march="rv32im" if indexed else "rv32i")
     assert ("antilogs" in generated_sources(tuned)["tuned.S"]) is indexed
     assert build_image(tuned).data_indexed_tables is indexed
+
+
+@pytest.mark.parametrize("core", ["vexriscv", "boom"])
+def test_data_indexes_no_table_where_a_manifest_forgets_the_caches_that_its_costs_or_its_simulator_show(core):
+    cached = builtin_cores()[core]
+    forgetful = replace(cached, spec=cached.spec.model_copy(update={"caches": False}))
+    assert not Destination.of(forgetful, forgetful.isa).may_index_by_data
 
 
 def test_two_cores_with_one_isa_and_one_runtime_do_not_share_an_image():

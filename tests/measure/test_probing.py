@@ -10,6 +10,7 @@ from nttbench.catalog.cores import builtin_cores
 from nttbench.catalog.costs import KINDS, Costs
 from nttbench.catalog.system import System
 from nttbench.cli import export_core
+from nttbench.codegen.destination import Destination
 from nttbench.errors import Refusal
 from nttbench.measure import probing
 from nttbench.measure.costs import stated_costs, tuned_for_its_core
@@ -70,6 +71,12 @@ def test_a_core_without_costs_gets_the_kernel_that_its_own_table_gives():
     assert (ours.image_sha256, ours.costs) == (theirs.image_sha256, stated.core.costs.fingerprint)
 
 
+def test_a_core_is_probed_though_the_compiler_does_not_know_all_its_extensions():
+    stated = job(march="rv32im", **SMALL_TUNED)
+    core = replace(changed(stated.core, costs=None), isa=stated.core.isa.plus("zunknown"))
+    assert measure(replace(stated, core=core)).costs == stated.core.costs.fingerprint
+
+
 def test_another_memory_is_probed():
     slower = tuned_for_its_core(job(wait_states=3, **SMALL_TUNED)).core.costs
     assert (slower.alu.cycles, slower.load.cycles) == (3 + 3, 5 + 2 * 3)
@@ -114,6 +121,13 @@ def test_export_probes_a_core_or_says_which_stands_in(monkeypatch, capsys):
     monkeypatch.setattr(export_core.needs, "missing", list)
     assert export_core.with_known_costs(changed(core, costs=None)).name == "picorv32-im"
     assert "tuned for picorv32-im" in capsys.readouterr().err
+
+
+def test_a_core_that_stands_in_brings_its_own_memory_but_no_data_indexed_tables(monkeypatch):
+    monkeypatch.setattr(export_core.needs, "missing", list)
+    cached = builtin_cores()["vexriscv"].with_wait_states(5)
+    destination = Destination.of(export_core.with_known_costs(cached), cached.isa)
+    assert (str(destination), destination.may_index_by_data) == ("picorv32-im, on RAM with 1 wait state", False)
 
 
 def test_the_command_prints_a_table_to_paste():

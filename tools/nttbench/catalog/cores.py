@@ -117,6 +117,12 @@ class Core:
         return self.spec.backend == "chipyard"
 
     @property
+    def may_have_caches(self) -> bool:
+        """Whether its manifest, its costs or its kind of simulator speak of caches, which would leak an address."""
+        spec = self.spec
+        return spec.caches or self.runs_on_users_simulator or bool(spec.costs and spec.costs.dcache)
+
+    @property
     def costs(self) -> Costs:
         """What its instructions cost. A model of the ISA counts each as one.
 

@@ -23,4 +23,4 @@ def with_known_costs(core: Core) -> Core:
         f"{core.name} has no [costs] and cannot be simulated here, so the kernel is tuned for {typical.name}.\n"
         "`nttbench costs` measures the table for its core.toml (docs/costs.md)."
     )
-    return replace(core, name=typical.name).with_costs(typical.costs)
+    return replace(typical, spec=typical.spec.model_copy(update={"caches": core.may_have_caches}))

@@ -22,7 +22,7 @@ class Destination:
     @staticmethod
     def of(core: Core, isa: Isa) -> "Destination":
         """Where a benchmark runs."""
-        return Destination(isa, core, not core.spec.caches)
+        return Destination(isa, core, not core.may_have_caches)
 
     def __str__(self) -> str:
         core, spec = self.core, self.core.spec

@@ -51,7 +51,7 @@ def find_destination(cores: Sequence[Core], isa_name: str | None, data_indexed_t
 
 def _has_no_caches(core: Core) -> bool:
     """Whether the core is known to have none. Spike stands for any core, so it says nothing about caches."""
-    return core.has_rtl and not core.spec.caches
+    return core.has_rtl and not core.may_have_caches
 
 
 def forgoes_tables(kernel: Kernel, destination: Destination) -> bool:

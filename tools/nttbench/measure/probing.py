@@ -51,8 +51,9 @@ def _time(core: Core, site: Site, backend: Backend, compiler: str | None, probes
         return {}
     if len(probes) <= MOST_PROBES:
         kernel = probe_kernel(core, probes)
+        options = Options(compiler=compiler, march=core.isa.standard)  # The compiler may not know its other extensions.
         try:
-            return _run(Job(kernel, kernel.ops["ntt"], core, Options(compiler=compiler), site=site), backend, probes)
+            return _run(Job(kernel, kernel.ops["ntt"], core, options, site=site), backend, probes)
         except Refusal as refusal:
             if refusal.cause != "too-large" or len(probes) == 1:
                 raise
