@@ -23,8 +23,8 @@ def test_the_committed_figures_are_of_todays_rtl(large):
     """The tables of a large ring take seconds to make."""
     measured = [m for m in MEASURED.values() if (m.ring["n"] > 512) == large]
     stored = {(m.accel, m.kernel.partition("/")[0], m.accel_rtl) for m in measured}
-    if not large:
-        stored |= {(s.accel, s.scheme, s.accel_rtl) for results in FILES for s in results.syntheses}
+    areas = [s for results in FILES for s in results.syntheses if (find_scheme(s.scheme).ring.n > 512) == large]
+    stored |= {(s.accel, s.scheme, s.accel_rtl) for s in areas}
     assert len(stored) > 10
     assert stored == {(a, s, describe_accel(fit(find_accel(a), find_scheme(s)))) for a, s, _ in stored}
 
