@@ -88,3 +88,8 @@ def test_the_areas_show_each_architectures_own_structure():
     for accel in ("fntt", "intt", "untt"):
         assert placed[accel, "ml-kem"].block_rams == 0
         assert placed[accel, "ml-kem"].flip_flops > (2 * 256 + 128) * 12
+
+
+def test_every_row_of_merts_table_3_has_an_area():
+    stored = {(s.accel, s.scheme) for results in FILES for s in results.syntheses if s.family == "xc7" and not s.core}
+    assert stored >= {(unit.accel, unit.scheme) for unit in published_units()}
