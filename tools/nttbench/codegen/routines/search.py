@@ -25,6 +25,7 @@ from nttbench.ring.formula import Interval
 _SMALL_DEPTHS = (1, 2, 3)
 _USUAL_DEPTH = 4
 _INLINED_ERROR = 0.002  # Of the estimate for inlined passes, whose rows differ.
+_MISS_ERROR = 0.02  # The least error of an estimate of the cycles that are lost to the data cache.
 _ANY_ROOM = 1 << 15  # Enough for passes that are not inlined.
 _RANGES = 3  # How many ranges between two passes are followed up.
 _LEAST_UNROLLING_GAIN = 0.005
@@ -76,8 +77,18 @@ def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unroll
                 timed[plan.split] = cycles + fetch_misses(target, size), coded
                 stalls = max(0, timed[plan.split][0] - plan.cycles)
         if timed:
-            return min(timed.values(), key=lambda each: each[0])[1]
+            return _surely_fastest(list(timed.values()))
     raise NoPlan(f"the generator has no plan for the {transform.contract.kind} that fits its limit on code")
+
+
+def _surely_fastest(timed: list[tuple[int, CodedPlan]]) -> CodedPlan:
+    """The plan of the fewest cycles. Misses are only estimated, so with them the first plan stays unless clearly beaten.
+
+    That plan does the least work, as the plans come in the order of their cycles before scheduling.
+    """
+    (first_cycles, first), (least, fastest) = timed[0], min(timed, key=lambda each: each[0])
+    misses = sum(weights(each).miss_cycles for each, _ in first)
+    return first if first_cycles - least < _MISS_ERROR * misses else fastest
 
 
 def _coded(plan: PassPlan) -> CodedPlan:
