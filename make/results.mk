@@ -3,10 +3,25 @@
 FIGURES = $(sort $(wildcard results/*.json))
 # Few kernels have ntt_bare, so a run of chosen ones asks for it in ARGS.
 TRANSFORMS = --op=ntt --op=intt $(if $(filter --kernel% --scheme%,$(ARGS)),,--op=ntt_bare)
-ON_REQUEST := --kernel='*' --kernel='he-*' --op=pointwise --op=polymul
-# So that the tuned products are proved on RV32I too.
-TUNED_PRODUCTS := --kernel='*/compact' --kernel='*/fast' --op=pointwise
-WITH_ALL_ON_REQUEST := picorv32-im spike-rv32im spike-rv64gc
+TUNED := --kernel='*/compact' --kernel='*/fast'
+STANDARDS := --kernel='ml-*'
+
+# What a core's file holds: one run of `bench` for each of these selections.
+transforms = $(TRANSFORMS)
+tuned_products = $(TUNED) --op=pointwise
+matrix_products = $(STANDARDS) --op=dot --op=matvec
+all_on_request = --kernel='*' --kernel='he-*' --op=ntt --op=intt --op=pointwise --op=polymul
+all_dots = $(TUNED) --op=dot
+standards_only = $(STANDARDS) --op=ntt --op=intt --op=pointwise --op=dot
+standard_products = --kernel='ml-*/compact' --kernel='ml-*/fast' --op=pointwise --op=dot
+SELECTIONS := transforms tuned_products matrix_products
+SELECTIONS_picorv32-im := transforms all_on_request matrix_products
+SELECTIONS_spike-rv32i := $(SELECTIONS) all_dots
+SELECTIONS_spike-rv32im := $(SELECTIONS_picorv32-im) all_dots
+SELECTIONS_spike-rv64gc := $(SELECTIONS_spike-rv32im)
+# These two would take hours over the rest.
+SELECTIONS_serv := standards_only
+SELECTIONS_boom := transforms standard_products
 OWN_SIMULATOR = $(call path,--boom-sim,$(BOOM_SIM)) $(call path,--chipyard,$(CHIPYARD))
 
 PAPER_CORES := picorv32-i picorv32-im
@@ -29,11 +44,11 @@ results: $(READY)
 	$(if $(filter file,$(origin CORE)),$(MAKE) --no-print-directory accel-results architecture-results compiler-results)
 	$(MAKE) --no-print-directory tables
 
+# With ARGS, only the transforms are measured, and whatever ARGS adds.
 measure-%: $(READY)
 	$(NTTBENCH) setup --core=$*
-	$(call into_results,$*,bench --core=$* --prove $(TRANSFORMS) $(if $(filter $*,$(WITH_ALL_ON_REQUEST)),$(ON_REQUEST)) \
-		$(if $(filter boom,$*),$(OWN_SIMULATOR)) $(ARGS))
-	$(if $(filter spike-rv32i,$*),$(if $(ARGS),,$(call into_results,$*,bench --core=$* --prove $(TUNED_PRODUCTS))))
+	$(foreach selection,$(if $(ARGS),transforms,$(or $(SELECTIONS_$*),$(SELECTIONS))),$(call into_results,$*,bench \
+		--core=$* --prove $($(selection)) $(if $(filter boom,$*),$(OWN_SIMULATOR)) $(ARGS)) &&) true
 
 ifeq ($(BOOM_SIM)$(CHIPYARD),)
 measure-boom:

@@ -1,17 +1,17 @@
 """Makes the tables and sentences of the README and docs/ that hold measured figures.
 
 `make tables` runs cog on those pages from the repository's root, and each block there calls one function of this
-module. It reads results/ through nttbench's public interface alone.
+module. It reads results/ through nttbench's public interface.
 """
 
 import functools
 import itertools
-import math
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from floors import floor
 from nttbench import Measurement, load_results
 
 RESULTS = Path("results")
@@ -22,10 +22,11 @@ MAIN_CORE = "picorv32-im"
 STANDARDS = ("ml-kem", "ml-dsa")
 TRANSFORMS = ("ntt", "intt")
 TIMES = "\N{MULTIPLICATION SIGN}"
+DEPENDS_ON_DATA = r"\*"
 
 MARKS = {
     "p": "The kernel is [proved](docs/proofs.md) right for every input.",
-    r"\*": "The count depends on the data.",
+    DEPENDS_ON_DATA: "The count depends on the data.",
     "?": "The core timed only one input.",
     "^": "The first call does more work.",
     r"\#": "Data indexes a table, which is safe only without a cache.",
@@ -33,15 +34,15 @@ MARKS = {
 
 
 def headline() -> str:
-    """The forward transforms of ML-KEM and ML-DSA on four cores, with the marks that `nttbench table` gives them."""
-    cores = ("picorv32-i", MAIN_CORE, "vexriscv", "rocket")
+    """The forward transforms of ML-KEM and ML-DSA on five cores, with the marks that `nttbench table` gives them."""
+    cores = ("picorv32-i", MAIN_CORE, "ibex-small", "vexriscv", "rocket")
     kernels = [f"{scheme}/{name}" for scheme in STANDARDS for name in ("ref", "compact", "fast")]
     rows = [[f"`{kernel}`", *(_headline_cell(_find(kernel, core=core)) for core in cores)] for kernel in kernels]
     shown = [_find(kernel, core=core) for kernel in kernels for core in cores]
     used = {mark for measurement in shown for mark in _marks(measurement)}
     notes = [f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used]
     compilers = " and ".join(sorted({_compiler(measurement) for measurement in shown}))
-    method = f"The compiler is {compilers} at `-O2`, the RAM has one wait state, and caches are warm."
+    method = f"The compiler is {compilers} at `-O2`, each core has [its own memory](docs/cores.md#memory), and caches are warm."
     return _table(["Kernel", *(f"`{core}`" for core in cores)], rows) + _paragraph(method, *notes)
 
 
@@ -71,11 +72,39 @@ def against_peers() -> str:
     return _table(header, rows, text=2) + _paragraph(proved)
 
 
+def on_every_core() -> str:
+    """The forward `fast` transforms on each core, beside the best peer and the floor."""
+    rows = []
+    for name in _timed_cores():
+        row = [f"`{name}`"]
+        for scheme in STANDARDS:
+            ours = _find(f"{scheme}/fast", core=name)
+            ideal = floor(ours)
+            row += [*_ours_and_peer(ours), f"{ideal:,} ({_count(ours) / ideal:.2f})" if ideal else "-"]
+        rows.append(row)
+    columns = ("Best peer", "Floor (ours over it)")
+    return _table(["Core", "ML-KEM", *columns, "ML-DSA", *columns], rows)
+
+
+def other_ops_on_every_core() -> str:
+    """The inverse transforms and the products of `fast` on each core, each with the best peer's cycles."""
+    jobs = list(itertools.product(STANDARDS, ("intt", "pointwise")))
+    rows = []
+    for name in _timed_cores():
+        pairs = [_ours_and_peer(_find(f"{scheme}/fast", op=op, core=name)) for scheme, op in jobs]
+        rows.append([f"`{name}`", *(f"{ours} ({peer})" for ours, peer in pairs)])
+    return _table(["Core", *(f"{scheme.upper()} `{op}`" for scheme, op in jobs)], rows)
+
+
 def over_the_floor() -> str:
-    """How far the forward transforms that have no peer lie above the floor of docs/tuned-kernels.md."""
+    """How far the forward transforms that have no peer lie above the floor."""
     schemes = ("dilithium-r2", "newhope-512", "newhope-1024", "falcon-512", "falcon-1024", "qtesla-p1", "qtesla-p3")
-    ratios = {scheme: _cycles(f"{scheme}/fast") / _floor(_find(f"{scheme}/fast")) for scheme in schemes}
-    return _paragraph(f"The `ntt` of `fast` takes {_span(ratios)} times that floor.")
+    spans = []
+    for core in (MAIN_CORE, "ibex-maxperf"):
+        ours = {scheme: _find(f"{scheme}/fast", core=core) for scheme in schemes}
+        ratios = {scheme: _count(m) / ideal for scheme, m in ours.items() if (ideal := floor(m))}
+        spans.append(f"{_span(ratios)} times the floor on `{core}`")
+    return _paragraph(f"Their `ntt` takes {spans[0]},", f"and {spans[1]}.")
 
 
 def against_upstream() -> str:
@@ -132,7 +161,7 @@ def custom_instructions() -> str:
 def _measurements() -> dict[tuple[str, str, str, str | None], Measurement]:
     """The committed measurements by kernel, op, core and accelerator. Of several, the one that was merged last."""
     files = sorted(RESULTS.glob("*.json"))
-    return {(m.kernel, m.op, m.core, m.accel): m for path in files for m in load_results(path).measurements}
+    return {(m.kernel, m.op, _core_name(m), m.accel): m for path in files for m in load_results(path).measurements}
 
 
 @functools.cache
@@ -140,11 +169,27 @@ def _peers() -> tuple[Measurement, ...]:
     return load_results(PEERS).measurements
 
 
-def _best_peers(scheme: str, op: str) -> list[Measurement]:
-    """The peers that take the fewest cycles on the main core, the smallest first."""
-    rivals = [m for m in _peers() if (m.kernel.partition("/")[0], m.op, m.core) == (scheme, op, MAIN_CORE)]
-    fewest = min(map(_count, rivals))
+def _core_name(measurement: Measurement) -> str:
+    """The core, or its configuration where one core has several."""
+    return str(measurement.setup.parameters.get("config", measurement.core)).removesuffix("Config")
+
+
+def _timed_cores() -> list[str]:
+    return sorted({_core_name(m) for m in _measurements().values() if m.cycles}, key=str.lower)
+
+
+def _best_peers(scheme: str, op: str, core: str = MAIN_CORE) -> list[Measurement]:
+    """The peers that take the fewest cycles on a core, the smallest first."""
+    rivals = [m for m in _peers() if (m.kernel.partition("/")[0], m.op, _core_name(m)) == (scheme, op, core)]
+    fewest = min(map(_count, rivals), default=None)
     return sorted((m for m in rivals if m.cycles == fewest), key=lambda m: m.code_bytes)
+
+
+def _ours_and_peer(ours: Measurement) -> tuple[str, str]:
+    """Our cycles, and those of the best peer on the same core. A count that depends on the data has its mark."""
+    peers = _best_peers(ours.kernel.partition("/")[0], ours.op, _core_name(ours))
+    shown = [f"{_count(m):,}{DEPENDS_ON_DATA if m.spread else ''}" for m in (ours, *peers)]
+    return shown[0], shown[1] if peers else "-"
 
 
 def _peer_link(peer: Measurement) -> str:
@@ -202,14 +247,6 @@ def _count(measurement: Measurement) -> int:
     if measurement.cycles is None:
         raise ValueError(f"{measurement.core} counts no cycles")
     return measurement.cycles
-
-
-def _floor(measurement: Measurement) -> int:
-    """PicoRV32's cycles for the butterflies, and for a load and a store of each coefficient in each pass."""
-    ring = measurement.ring
-    butterfly = 20 if ring["q"] < 2**14 else 30
-    passes = math.ceil(ring["layers"] / 4)
-    return butterfly * measurement.butterflies + 14 * ring["n"] * passes
 
 
 def _compiler(measurement: Measurement) -> str:
