@@ -23,7 +23,8 @@ def floor(transform: Measurement) -> int | None:
     """
     if transform.core in _WITHOUT_A_QUICK_MULTIPLIER:
         return None
-    costs = builtin_cores()[transform.core].costs
+    core = builtin_cores()[transform.core]
+    costs = core.spec.costs_by_config.get(str(transform.setup.parameters.get("config")), core.costs)
     ring, xlen = transform.ring, 64 if (transform.setup.isa or "").startswith("rv64") else 32
     products = _BY_FRACTION if 2 * ring["q"].bit_length() + 4 <= xlen else _BY_QUOTIENT
     butterfly = min(_issue_slots(costs, (*product, *_SUM_AND_DIFFERENCE)) for product in products)
