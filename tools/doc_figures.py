@@ -42,7 +42,8 @@ def headline() -> str:
     used = {mark for measurement in shown for mark in _marks(measurement)}
     notes = [f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used]
     compilers = " and ".join(sorted({_compiler(measurement) for measurement in shown}))
-    method = f"The compiler is {compilers} at `-O2`, each core has [its own memory](docs/cores.md#memory), and caches are warm."
+    memory = "each core has [its own memory](docs/cores.md#memory)"
+    method = f"The compiler is {compilers} at `-O2`, {memory}, and caches are warm."
     return _table(["Kernel", *(f"`{core}`" for core in cores)], rows) + _paragraph(method, *notes)
 
 

@@ -82,9 +82,9 @@ def fastest_plan(transform: Transform, ahead: list[Line], code_room: int, unroll
 
 
 def _surely_fastest(timed: list[tuple[int, CodedPlan]]) -> CodedPlan:
-    """The plan of the fewest cycles. Misses are only estimated, so with them the first plan stays unless clearly beaten.
+    """The plan of the fewest cycles, or the first if the gap lies within the error of the estimated misses.
 
-    That plan does the least work, as the plans come in the order of their cycles before scheduling.
+    The first does the least work, as the plans come in the order of their cycles before scheduling.
     """
     (first_cycles, first), (least, fastest) = timed[0], min(timed, key=lambda each: each[0])
     misses = sum(weights(each).miss_cycles for each, _ in first)
