@@ -11,7 +11,7 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from floors import floor
+from cycle_floor import floor
 from nttbench import Measurement, load_results
 
 RESULTS = Path("results")
@@ -206,7 +206,8 @@ def proved() -> str:
         return _paragraph("results/ holds no verdict.")
     isas = sorted({m.setup.isa or "" for m in software})
     rows = []
-    for name, ops in itertools.product(("ref", "compact", "fast"), (TRANSFORMS, ("pointwise",), ("polymul",))):
+    groups = (TRANSFORMS, ("pointwise",), ("dot",), ("polymul",))
+    for name, ops in itertools.product(("ref", "compact", "fast"), groups):
         chosen = [m for m in software if m.kernel.endswith(f"/{name}") and m.op in ops]
         counts = [_proved_share([m for m in chosen if m.setup.isa == isa]) for isa in isas]
         rows.append([f"`{name}`", ", ".join(f"`{op}`" for op in ops), *counts])
