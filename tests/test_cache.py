@@ -11,9 +11,9 @@ import pytest
 from nttbench.cache import Cache, build_once
 from nttbench.files import BUILD_DIR_VARIABLE, code_digest, shipped, write_atomically
 from nttbench.image.build import build_image
-from nttbench.infer import differences
 from nttbench.measure import measure as measuring
 from nttbench.measure.measure import measure
+from nttbench.ring import oracle
 from support import SMALL_RING, job, nttbench, refusal, routine, small_kernel, write
 
 
@@ -40,7 +40,7 @@ def test_a_repeat_starts_no_program_and_still_checks(monkeypatch):
     with monkeypatch.context() as without:
         without.delattr(subprocess, "Popen")
         assert measure(small) == first
-    monkeypatch.setattr(differences, "expected_output", lambda *_: (1,) * 8)
+    monkeypatch.setattr(oracle, "expected_output", lambda *_: (1,) * 8)
     assert refusal(small).cause == "wrong-result"
 
 

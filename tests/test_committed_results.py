@@ -69,9 +69,11 @@ def test_a_figure_that_is_one_cycle_off_is_found_stale():
 def test_the_other_cores_ran_the_code_and_rtl_of_today(committed):
     """Their simulators are slow or not at hand, so Spike counts the instructions of the same build."""
     job = job_of(committed)
+    tuned_for = job.core.spec.costs_by_config.get(committed.setup.parameters.get("config"), job.core.costs)
     spikes = [core for core in builtin_cores().values() if core.spec.backend == "spike"]
     spike = next(core for core in spikes if core.isa.xlen == job.isa.xlen)
-    on_spike = replace(job, core=replace(spike, isa=job.isa))
+    spec = spike.spec.model_copy(update={"costs": tuned_for, "caches": job.core.spec.caches})
+    on_spike = replace(job, core=replace(spike, isa=job.isa, spec=spec))
     if job.core.has_rtl:
         assert (committed.setup.rtl, committed.setup.wait_states) == (describe_rtl(job.core), job.core.spec.wait_states)
     assert stale(committed, on_spike, ("instret", *SIZES)) == {}

@@ -1,5 +1,6 @@
 """Every plan rests on the ranges that the operations declare. These tests try them at their ends."""
 
+import copy
 import itertools
 import random
 import subprocess
@@ -56,7 +57,8 @@ def test_each_operation_keeps_its_range_for_any_modulus(size, target):
 
 @pytest.mark.parametrize("target", TARGETS, ids=str)
 def test_a_range_that_promises_too_much_is_caught(target):
-    for arithmetic in candidates(make_ring(8, 12289), target, table_room=1 << 17):
+    for shared in candidates(make_ring(8, 12289), target, table_room=1 << 17):
+        arithmetic = copy.copy(shared)  # The generator caches it, so a fault planted in it would reach other tests.
         gives = arithmetic.times[0].gives
         arithmetic.times = (replace(arithmetic.times[0], gives=Interval(gives.low // 2, gives.high // 2)),)
         assert any(faults(arithmetic, random.Random(0))), type(arithmetic)

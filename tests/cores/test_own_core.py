@@ -229,7 +229,17 @@ def test_a_core_that_retires_two_needs_the_second_slots_ports(tmp_path):
 )
 def test_make_passes_on_a_variant_of_a_folder(value, cores, tmp_path):
     write(tmp_path, {"my serv/core.toml": "", "serv/core.toml": "", "make/none.mk": ""})
-    command = ["make", "-n", "-f", ROOT / "Makefile", "bench", "READY=", "DEV_READY=unused", f"CORE={value}"]
+    command = [
+        "make",
+        "--no-print-directory",
+        "-n",
+        "-f",
+        ROOT / "Makefile",
+        "bench",
+        "READY=",
+        "DEV_READY=unused",
+        f"CORE={value}",
+    ]
     shown = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert re.findall(r"--core='(.*?)'", shown.splitlines()[-1]) == cores
 

@@ -82,7 +82,7 @@ def write_kernel(folder, name, before="", after=""):
     """The reference transform as a user's kernel, with more code around it."""
     shutil.copytree(shipped("firmware", "kernels", "generic"), folder)
     manifest = (folder / "kernel.toml").read_text().replace('name = "ref"', f'name = "{name}"')
-    (folder / "kernel.toml").write_text(re.sub(r"(?m)^sources = .*\n", "", manifest))
+    (folder / "kernel.toml").write_text(re.sub(r"(?m)^(sources|dot|matvec) = .*\n", "", manifest))
     (folder / "ntt.c").write_text(
         before + shipped("firmware", "kernels", "common", "reduced_ntt.c").read_text() + after
     )
