@@ -10,7 +10,7 @@ STANDARDS := --kernel='ml-*'
 transforms = $(TRANSFORMS)
 tuned_products = $(TUNED) --op=pointwise
 matrix_products = $(STANDARDS) --op=dot --op=matvec
-all_on_request = --kernel='*' --kernel='he-*' --op=ntt --op=intt --op=pointwise --op=polymul
+all_on_request = --kernel='*' --kernel='he-*' --op=ntt --op=intt --op=pointwise --op=polymul --prove-seconds=600
 all_dots = $(TUNED) --op=dot
 standards_only = $(STANDARDS) --op=ntt --op=intt --op=pointwise --op=dot
 standard_products = --kernel='ml-*/compact' --kernel='ml-*/fast' --op=pointwise --op=dot
