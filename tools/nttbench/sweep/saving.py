@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 
 from nttbench import outputs
 from nttbench.errors import UsageError
-from nttbench.results import Failure, Measurement, Results, Synthesis, load_results, save_results
+from nttbench.results import Failure, Measurement, Results, Synthesis, job_text, load_results, save_results
 from nttbench.wording import first_few, plural
 
 Part = Literal["measurements", "syntheses"]
@@ -140,7 +140,7 @@ def _by_setting(records: Iterable[Record]) -> dict[Hashable, list[Record]]:
 
 
 def _job(record: Measurement | Failure) -> Hashable:
-    return (record.kernel, record.op_label, record.core, record.accel)
+    return (record.kernel, record.op_label, record.core, record.accel, record.ntt)
 
 
 def _setting(record: Measurement | Synthesis) -> Hashable:
@@ -155,5 +155,4 @@ def _setting(record: Measurement | Synthesis) -> Hashable:
 def _name(record: Measurement | Synthesis) -> str:
     if isinstance(record, Synthesis):
         return f"the area of {record.design}"
-    accel = f" with {record.accel}" if record.accel else ""
-    return f"{record.kernel} {record.op_label} on {record.core}{accel}"
+    return job_text(record)

@@ -81,7 +81,7 @@ class BuildSetting(NamedTuple):
 class Row(NamedTuple):
     """A job and its build. `op` has any shape in it.
 
-    `origin` names the file, where equal set-ups gave different figures.
+    `origin` names the file, where equal set-ups gave different figures. `ntt` is a whole scheme's transform.
     """
 
     kernel: str
@@ -89,6 +89,12 @@ class Row(NamedTuple):
     accel: str
     build: BuildSetting
     origin: str = ""
+    ntt: str = ""
+
+    @property
+    def job(self) -> tuple[str, str, str, str]:
+        """What ran, however it was built."""
+        return (self.kernel, self.op, self.accel, self.ntt)
 
     @property
     def scheme(self) -> str:
@@ -195,7 +201,7 @@ def entry_of(m: Measurement, *files: str) -> Entry:
     implied = {*_ALWAYS_GIVEN, f"-march={setup.isa}", *levels}
     flags = tuple(flag for flag in setup.flags if flag not in implied and not flag.startswith(_FOLLOWS_THE_CORE))
     build = BuildSetting(setup.compiler or "", levels[-1] if levels else "", flags, m.input or "", prebuilt_text(setup))
-    return Entry(Row(m.kernel, m.op_label, m.accel or "", build), host, m, files)
+    return Entry(Row(m.kernel, m.op_label, m.accel or "", build, ntt=m.ntt or ""), host, m, files)
 
 
 def select(study: Study, kernels: Sequence[str] = (), ops: Sequence[str] = (), cores: Sequence[str] = ()) -> Study:
@@ -223,7 +229,7 @@ def sweeps(entries: Iterable[Entry]) -> list[list[Entry]]:
     """The settings that were tried for each job on each host. Versions of a kernel are no settings of one job:
     where files disagree, each has a sweep of its own, whose rows name it."""
     found: list[list[Entry]] = []
-    for tried in grouped(entries, lambda e: (e.row.kernel, e.row.op, e.row.accel, e.host)).values():
+    for tried in grouped(entries, lambda e: (e.row.job, e.host)).values():
         if any(entry.row.origin for entry in tried):
             named = (_from(e, name) for e in tried for name in ([e.row.origin] if e.row.origin else e.files))
             found += grouped(named, lambda entry: entry.row.origin).values()
@@ -303,7 +309,7 @@ def by_synthesis(synthesis: Synthesis) -> tuple[object, ...]:
 
 def _by_row(row: Row) -> tuple[object, ...]:
     job = (by_scheme(row.scheme), by_op(row.op), bool(row.accel), by_kernel_name(row.impl), by_name(row.accel))
-    return (*job, row.build.compiler_family != "gcc", row.build, by_name(row.origin))
+    return (*job, by_kernel(row.ntt), row.build.compiler_family != "gcc", row.build, by_name(row.origin))
 
 
 def _by_host(host: Host) -> tuple[object, ...]:

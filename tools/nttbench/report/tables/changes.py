@@ -136,11 +136,15 @@ class _JobColumns:
     def __init__(self, entries: list[Entry]) -> None:
         self._hosts = host_labels(Study(entries).hosts)
         self._builds = build_labels(entry.row.build for entry in entries)
-        self._shown = {"accelerator": any(entry.row.accel for entry in entries), "setting": len(self._builds) > 1}
+        self._shown = {
+            "accelerator": any(entry.row.accel for entry in entries),
+            "NTT": any(entry.row.ntt for entry in entries),
+            "setting": len(self._builds) > 1,
+        }
         self.columns = [Column(name) for name in ("kernel", "op", "core", *self._shown) if self._shown.get(name, True)]
 
     def of(self, entry: Entry) -> list[Cell]:
-        optional = {"accelerator": entry.row.accel, "setting": self._builds[entry.row.build]}
+        optional = {"accelerator": entry.row.accel, "NTT": entry.row.ntt, "setting": self._builds[entry.row.build]}
         texts = [text for name, text in optional.items() if self._shown[name]]
         return [*map(Cell, (entry.row.kernel, entry.row.op, self._hosts[entry.host], *texts))]
 

@@ -102,15 +102,15 @@ def _broken(old: Sequence[Failure], new: Sequence[Failure], pairs: list[Pair], v
     That figure has vanished or, since its own setting failed, it has found a partner of another setting.
     """
 
-    def job(entry: Entry) -> tuple[str, str, str, str]:
-        return (entry.row.kernel, entry.row.op, entry.row.accel, entry.host.core)
+    def job(entry: Entry) -> tuple[str, ...]:
+        return (*entry.row.job, entry.host.core)
 
     gone = grouped(vanished, job)
     moved = grouped((was for was, now in pairs if (was.host, was.row.build) != (now.host, now.row.build)), job)
     failed_before = {failure.job for failure in old}
     broken = []
     for failure in new:
-        key = (failure.kernel, failure.op_label, failure.accel or "", failure.core)
+        key = (failure.kernel, failure.op_label, failure.accel or "", failure.ntt or "", failure.core)
         lost = gone.get(key, [])
         if failure.job not in failed_before:
             lost = lost + moved.get(key, [])

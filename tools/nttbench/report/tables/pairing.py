@@ -18,9 +18,9 @@ _ASPECTS: tuple[Aspect, ...] = (
 )
 
 
-def job_of(entry: Entry) -> tuple[str, str, str, str]:
-    """The kernel, op, accelerator and core, which partners always share."""
-    return (entry.row.kernel, entry.row.op, entry.row.accel, entry.host.name)
+def job_of(entry: Entry) -> tuple[str, ...]:
+    """The kernel, op, accelerator, transform and core, which partners always share."""
+    return (*entry.row.job, entry.host.name)
 
 
 def pair_up(old: Sequence[Entry], new: Sequence[Entry]) -> list[Pair]:

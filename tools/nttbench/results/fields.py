@@ -1,18 +1,12 @@
-"""The results file, format 1. docs/results-format.md explains each field."""
+"""The records of a results file. docs/results-format.md explains each field."""
 
 import functools
-import io
-import json
 import re
-from pathlib import Path
-from typing import Annotated, Any, Final, Literal, NamedTuple, Self
+from typing import Annotated, Final, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, FailFast, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, FailFast, Field, model_validator
 
 from nttbench import limits
-from nttbench.errors import UsageError
-from nttbench.files import read_text
-from nttbench.outputs import put
 from nttbench.wording import plural
 
 FORMAT = 1
@@ -20,13 +14,13 @@ BUILT_IN = "built-in sources"  # In `accel_rtl`, as the name alone does not say 
 ASIC: Final = "asic"  # The family of a synthesis in standard cells.
 MOST_REGISTER_BITS = 2048  # There, a memory up to this size, such as a register file of RV64, is never SRAM.
 LEAST_MHZ, MOST_MHZ = 0.001, 1_000_000
+SUPPLIED_SHAKE = "SHAKE"  # In `whole.supplied`.
 
 Amount = Annotated[int, Field(strict=True, ge=0, lt=1 << 64)]
 Texts = Annotated[tuple[str, ...], FailFast()]
 Megahertz = Annotated[float, Field(ge=LEAST_MHZ, le=MOST_MHZ, allow_inf_nan=False)]
 
 _VIRTUAL = "virtual "
-_JSON_TYPES = {"model_type": "an object", "dict_type": "an object", "tuple_type": "a list"}
 
 
 class Stored(BaseModel):
@@ -110,12 +104,50 @@ class SourceFile(Stored):
     sha256: str
 
 
+class Breakdown(Stored):
+    """The cycles of a whole scheme's timed call, by what they were spent on."""
+
+    keccak: Amount
+    ntt: Amount
+    products: Amount
+    sampling: Amount
+    rest: Amount
+
+    @property
+    def cycles(self) -> dict[str, int]:
+        """The five figures by name, without any field that this release does not know."""
+        return {name: getattr(self, name) for name in Breakdown.model_fields}
+
+
+class OverMessages(Stored):
+    """The count of signing over many messages: cycles, or else instructions. `mean` is rounded."""
+
+    count: Amount
+    mean: Amount
+    min: Amount
+    max: Amount
+
+
+class WholeScheme(Stored):
+    """What only a measurement of a whole scheme has. With `by_name`, the functions' names decided the breakdown."""
+
+    breakdown: Breakdown | None = None
+    by_name: bool = False
+    rounds: Amount | None = None
+    over_messages: OverMessages | None = None
+    heap_bytes: Amount | None = None
+    supplied: Texts = ()
+    checks_inputs: bool | None = None
+    adapted: Texts = ()
+
+
 class _OfOp(Stored):
-    """A record about one op of a kernel. A matrix product has a `shape`."""
+    """A record about one op of a kernel. A matrix product has a `shape`, and a whole scheme may name its `ntt`."""
 
     kernel: str
     op: str
     shape: str | None = None
+    ntt: str | None = None
 
     @property
     def op_label(self) -> str:
@@ -163,6 +195,13 @@ class Measurement(_OfOp):
     symbol: str | None = None
     sources: Annotated[tuple[SourceFile, ...], FailFast()] = ()
     nttbench: str | None = None
+    whole: WholeScheme | None = None
+
+    @model_validator(mode="after")
+    def _check_breakdown(self) -> Self:
+        if self.whole and self.whole.breakdown and sum(self.whole.breakdown.cycles.values()) != self.cycles:
+            raise ValueError("whole.breakdown does not add up to cycles")
+        return self
 
     @property
     def spread_unknown(self) -> bool:
@@ -203,8 +242,7 @@ class Failure(_OfOp):
 
     @property
     def job(self) -> str:
-        accel = f" with {self.accel}" if self.accel else ""
-        return f"{self.kernel} {self.op_label} on {self.core}{accel}" + (f" ({self.setting})" if self.setting else "")
+        return job_text(self) + (f" ({self.setting})" if self.setting else "")
 
     def __str__(self) -> str:
         return f"{self.job}: {self.message}"
@@ -259,6 +297,14 @@ class Results(Stored):
     syntheses: Annotated[tuple[Synthesis, ...], FailFast()] = ()
 
 
+def job_text(record: Measurement | Failure) -> str:
+    """Names a record's job, without its setting. An accelerator that is the transform is named once."""
+    text = f"{record.kernel} {record.op_label} on {record.core}"
+    if record.accel and record.accel != record.ntt:
+        text += f" with {record.accel}"
+    return f"{text}, NTT {record.ntt}" if record.ntt else text
+
+
 def accel_hash(record: Measurement | Synthesis) -> str | None:
     """`accel_rtl` without the word on whose sources they are. Two records are of one accelerator if these are equal."""
     return record.accel_rtl and record.accel_rtl.replace(BUILT_IN, "sources")
@@ -289,66 +335,3 @@ def board_text(name: str, *, simulated: bool) -> str:
 def board_name(text: str) -> str:
     """The name of the board, real or virtual, in a `setup.board`."""
     return text.removeprefix(_VIRTUAL)
-
-
-def without_paths(text: str) -> str:
-    """Cuts absolute paths down to their last part, since a result must not depend on the machine."""
-    return re.sub(r"(?:(?<![\w./)>])|(?<=-[IL]))/(?:[^\s/:'\"`]+(?: [^\s/:'\"`-][^\s/:'\"`]*){0,3}/)+", "", text)
-
-
-def save_results(results: Results, path: Path, private_as: Path | None = None) -> None:
-    """Writes one record a line, which keeps diffs readable. Commands go through sweep/saving.py, which holds `path`."""
-    failures = tuple(f.model_copy(update={"message": without_paths(f.message)}) for f in results.failures)
-    parts = []
-    for name, value in results.model_copy(update={"failures": failures}):
-        if isinstance(value, tuple) and value:
-            text = "[\n" + ",\n".join(record.model_dump_json() for record in value) + "\n]"
-        else:
-            text = json.dumps(value)
-        parts.append(f"{json.dumps(name)}: {text}")
-    put(path, io.BytesIO(("{\n" + ",\n".join(parts) + "\n}\n").encode()), private_as=private_as)
-
-
-def load_results(path: Path | str) -> Results:
-    """Reads a results file of this or any earlier release."""
-    text = read_text(Path(path), limits.RESULTS_BYTES)
-    if text.count("[") + text.count("{") > limits.RESULTS_BRACKETS:
-        raise UsageError(f"{path} has more than {limits.RESULTS_BRACKETS:,} lists and objects (docs/limits.md)")
-    try:
-        data = json.loads(text, object_hook=functools.partial(_check_keys, path))
-    except json.JSONDecodeError as error:
-        raise UsageError(f"{path} is damaged: not JSON at line {error.lineno} ({error.msg})") from None
-    except (ValueError, RecursionError):
-        raise UsageError(f"{path} is damaged: a number is too long, or the nesting too deep") from None
-    version = data.get("format") if isinstance(data, dict) else None
-    if type(version) is not int or version < 1:
-        raise UsageError(f'{path} is not a results file: it has no valid "format" number')
-    if version > FORMAT:
-        raise UsageError(f"{path} has results format {version}, newer than {FORMAT}; upgrade nttbench to read it")
-    try:
-        return Results.model_validate(data)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        kind = _JSON_TYPES.get(fault["type"])
-        message = f"Input should be {kind}" if kind else fault["msg"]
-        raise UsageError(f"{path} is damaged: {_place(data, fault['loc'])}: {message}") from None
-
-
-def _check_keys(path: Path | str, table: dict[str, Any]) -> dict[str, Any]:
-    if len(table) > limits.KEYS:
-        raise UsageError(f"{path} is damaged: an object has more than {limits.KEYS:,} keys")
-    return table
-
-
-def _place(data: dict[str, Any], steps: tuple[int | str, ...]) -> str:
-    """Names a place in a results file, such as "record 3 of measurements (ml-kem/ref ntt picorv32-im), setup.flags"."""
-    if len(steps) <= 1:
-        return str(steps[0]) if steps else "the top level"
-    part, index, *field = steps
-    record = data[str(part)][index]
-    names = (record.get(key) for key in ("kernel", "op", "core")) if isinstance(record, dict) else ()
-    job = " ".join(name for name in names if isinstance(name, str) and name.isprintable())
-    place = f"record {int(index) + 1} of {part}"
-    if job:
-        place += f" ({job})"
-    return f"{place}, {'.'.join(map(str, field))}" if field else place
