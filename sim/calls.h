@@ -1,9 +1,10 @@
-// A shadow stack, which gives each call its inclusive cost.
+// A shadow stack, which gives each call its inclusive cost, and its place in the call tree.
 #pragma once
 
 #include <algorithm>
 #include <map>
 
+#include "call_tree.h"
 #include "job.h"
 #include "rows.h"
 
@@ -38,6 +39,7 @@ public:
 
     // Ends all calls but the outermost `depth`. A recursive call is inside another's cost, and adds none.
     void unwind(size_t depth, int64_t cycles, int64_t instret) {
+        tree_.charge(node(), cycles);
         for (; stack_.size() > depth; stack_.pop_back()) {
             const Frame &frame = stack_.back();
             const bool outermost = --open_[slot(frame.callee).function] == 0;
@@ -53,6 +55,7 @@ public:
             calls.push_back({edge.first, edge.second, total[0], total[1], total[2]});
         print_rows(",\"calls\"", calls);
         print_rows(",\"callers\"", snapshot_);
+        tree_.print();
     }
 
 private:
@@ -65,9 +68,12 @@ private:
         uint32_t site, callee, returns_to; // a tail call returns to 0
         int64_t cycles, instret;
         Total *total;
+        size_t node;
     };
 
     Slot &slot(uint32_t pc) { return slots_[(pc - code_.start) / 2]; }
+
+    size_t node() const { return stack_.empty() ? CallTree::ROOT : stack_.back().node; }
 
     void follow(uint32_t pc, int64_t cycles, int64_t instret) {
         const uint32_t function = slot(pc).function;
@@ -83,7 +89,9 @@ private:
                     break;
             }
         const uint32_t site = code_.start + 2 * (last_ - slots_.data());
-        stack_.push_back({site, pc, last_->links_to, cycles, instret, &totals_[{site, pc}]});
+        tree_.charge(node(), cycles);
+        stack_.push_back(
+            {site, pc, last_->links_to, cycles, instret, &totals_[{site, pc}], tree_.child(node(), pc)});
         open_[function]++;
     }
 
@@ -95,4 +103,5 @@ private:
     std::vector<Frame> stack_;
     std::map<std::pair<uint32_t, uint32_t>, Total> totals_; // by site and callee
     Rows<2> snapshot_;                                      // site, callee
+    CallTree tree_;
 };

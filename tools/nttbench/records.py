@@ -209,7 +209,7 @@ class Request:
     """One call or two, each with the bytes of its input arrays. `inspect` has the firmware scan stack and guards.
 
     `vlen` is the length of the vector registers in bits, if the user chose it. A kernel that `reads_counters` may
-    load those of the SoC.
+    load those of the SoC. `follows_calls` asks for call trees, where there is a retire trace.
     """
 
     inputs: tuple[bytes, ...]
@@ -217,6 +217,7 @@ class Request:
     inspect: bool = True
     vlen: int | None = None
     reads_counters: bool = False
+    follows_calls: bool = False
 
     @property
     def calls(self) -> int:
@@ -263,6 +264,19 @@ class Count:
     instret: int
 
 
+@dataclass(frozen=True)
+class CallNode:
+    """A function that was entered at `address` by one chain of callers, with the cycles of its own instructions.
+
+    `caller` is the index of an earlier node of the tree. The first node is the driver.
+    """
+
+    caller: int
+    address: int
+    cycles: int
+
+
+CallTree = tuple[CallNode, ...]
 AccessFault = Literal["stray-write", "stray-read", "bad-address"]
 CoreFault = Literal["silent", "lost", "stalled", "skipped", "mislabelled"]
 DmaFault = Literal["dma-write", "dma-read", "dma-late"]
@@ -285,6 +299,7 @@ class Run:
     `outputs` has the bytes of each call's outputs. Where there is a retire trace, `windows` has the marker count of
     each call that returned, and `by_function` its cycles in each function. `hold_ups` are the cycles that the driver
     lost between its reading of the counter and each call, as to a miss in a cache with short lines.
+    Each call has one of the `call_trees`, which is empty unless the request follows calls.
     """
 
     stop: Stop
@@ -293,3 +308,4 @@ class Run:
     windows: tuple[Count, ...] | None = None
     by_function: tuple[dict[str, int], ...] = ()
     hold_ups: tuple[int, ...] = ()
+    call_trees: tuple[CallTree, ...] = ()

@@ -8,9 +8,11 @@ import re
 from collections.abc import Sequence
 
 # A scheme's family is its id, or the start of its id up to a hyphen.
-_FAMILIES = ("ml-kem", "ml-dsa", "kyber", "dilithium", "newhope", "falcon", "qtesla", "he")
+_FAMILIES = ("ml-kem", "ml-dsa", "kyber", "dilithium", "newhope", "falcon", "qtesla", "he", "keccak")
 _KERNELS = ("ref", "compact", "fast")
-_OPS = ("ntt", "intt", "pointwise", "polymul", "dot", "matvec")
+WHOLE_OPS = ("keygen", "encaps", "decaps", "sign", "verify")
+KECCAK_OP = "permute"
+_OPS = ("ntt", "intt", "pointwise", "polymul", "dot", "matvec", *WHOLE_OPS, KECCAK_OP)
 
 NameKey = tuple[tuple[tuple[int, str], ...], str]
 ListedKey = tuple[int, NameKey]

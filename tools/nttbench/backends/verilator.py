@@ -18,7 +18,8 @@ from nttbench.errors import Refusal
 from nttbench.files import digest
 from nttbench.image import access
 from nttbench.image.block import Platform, decoded_run, filled_block
-from nttbench.records import Count, Image, Request, Run, Span, Stop
+from nttbench.image.objdump import parse_listing
+from nttbench.records import CallNode, Count, Image, Request, Run, Span, Stop
 from nttbench.riscv.instructions import Listing
 from nttbench.rtl.accel import describe_accel
 from nttbench.toolchain.process import run
@@ -82,7 +83,8 @@ class Verilator:
         }
 
     def run(self, image: Image, request: Request) -> Run:
-        return self.observe(image, request, Watch()).run
+        listing = parse_listing(image.listing.read_text(), image.isa.xlen) if request.follows_calls else None
+        return self.observe(image, request, Watch(listing)).run
 
     def observe(self, image: Image, request: Request, watch: Watch) -> Observation:
         """Runs the image, and collects what `watch` asks for."""
@@ -102,8 +104,9 @@ class Verilator:
         hold_ups = tuple(hold_up for _, _, hold_up in seen["windows"])
         profiles = [seen["first"], seen] if "first" in seen else [seen]
         by_function = tuple(_cycles_by_function(image, profile["costs"]) for profile in profiles)
+        trees = tuple(tuple(CallNode(*row) for row in profile.get("call_tree", ())) for profile in profiles)
         result = decoded_run(image, request, stop, bytes.fromhex(seen["record"]))
-        result = replace(result, windows=windows, by_function=by_function, hold_ups=hold_ups)
+        result = replace(result, windows=windows, by_function=by_function, hold_ups=hold_ups, call_trees=trees)
         names = ("costs", "calls", "callers", "chunks", "excerpt", "stretches", "steps")
         tables = (seen.get(name, []) for name in names)
         return Observation(result, seen["cycles"], *tables)

@@ -1,0 +1,1 @@
+"""What only the measurement of a whole scheme needs."""
