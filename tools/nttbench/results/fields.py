@@ -130,8 +130,12 @@ class OverMessages(Stored):
 
 
 class WholeScheme(Stored):
-    """What only a measurement of a whole scheme has. With `by_name`, the functions' names decided the breakdown."""
+    """What only a measurement of a whole scheme has. With `by_name`, the functions' names decided the breakdown.
 
+    `own_ntt` is the transform that the kernel has unless it is swapped.
+    """
+
+    own_ntt: str | None = None
     breakdown: Breakdown | None = None
     by_name: bool = False
     rounds: Amount | None = None
