@@ -1,0 +1,122 @@
+"""ML-DSA's parameter sets (FIPS 204, table 1), and dilithium-py's answers for them."""
+
+import contextlib
+import copy
+import functools
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+N = 256
+SEED_BYTES = 32
+LONGEST_CONTEXT = 255
+_REMEMBERED = 256
+_IN_USE = threading.RLock()  # All of dilithium-py reads from one SHAKE object.
+
+
+class FoundSeeds(NamedTuple):
+    """Numbered seeds with a rare property. The workloads that use them say which, and the tests show it."""
+
+    candidate_q: int
+    long_sampling: int
+    rounding_tie: int
+    warm_up: int
+    empty_message: int
+    long_message: int
+    long_context: int
+    z_at_bound: int
+    r0_at_bound: int
+    hints_above_omega: int
+    z_below_bound: int
+    r0_below_bound: int
+    hints_at_omega: int
+    large_ct0: int | None
+
+
+@dataclass(frozen=True)
+class Dsa:
+    """A parameter set, with its name in dilithium-py. The message numbered `typical` is the timed one."""
+
+    oracle: str
+    rows: int
+    columns: int
+    eta: int
+    tau: int
+    gamma1: int
+    omega: int
+    challenge_bytes: int
+    typical: int
+    found: FoundSeeds
+
+    @property
+    def z_bound(self) -> int:
+        """gamma1 - beta, which no coefficient of z may reach."""
+        return self.gamma1 - self.tau * self.eta
+
+
+class Signature(NamedTuple):
+    """A signature, and the turns of the signing loop that it took."""
+
+    data: bytes
+    rounds: int
+
+
+@contextlib.contextmanager
+def oracle_of(dsa: Dsa) -> Iterator[Any]:
+    """dilithium-py's object, for one thread at a time. It is loaded only now, as most commands never need it."""
+    with _IN_USE:
+        from dilithium_py import ml_dsa
+
+        yield copy.copy(getattr(ml_dsa, dsa.oracle))
+
+
+@functools.lru_cache(_REMEMBERED)
+def key_pair(dsa: Dsa, xi: bytes) -> tuple[bytes, bytes]:
+    """pk and sk."""
+    with oracle_of(dsa) as oracle:
+        pk, sk = oracle.key_derive(xi)
+    return pk, sk
+
+
+@functools.lru_cache(_REMEMBERED)
+def signed(dsa: Dsa, sk: bytes, message: bytes, context: bytes, rnd: bytes) -> Signature:
+    """Signs, and counts the masks that the oracle expands: one in each round."""
+    with oracle_of(dsa) as oracle:
+        expand_mask, nonces = oracle._expand_mask_vector, []
+
+        def counted(seed: bytes, nonce: int) -> Any:
+            nonces.append(nonce)
+            return expand_mask(seed, nonce)
+
+        oracle._expand_mask_vector, oracle.random_bytes = counted, lambda _: rnd
+        return Signature(oracle.sign(sk, message, context), len(nonces))
+
+
+@functools.lru_cache(_REMEMBERED)
+def verifies(dsa: Dsa, pk: bytes, message: bytes, context: bytes, signature: bytes) -> bool:
+    with oracle_of(dsa) as oracle:
+        return len(context) <= LONGEST_CONTEXT and bool(oracle.verify(pk, message, signature, context))
+
+
+def weak_key(dsa: Dsa) -> bytes:
+    """A public key with t1 = 0. The challenge has no effect under it, so any z and any hints can be made to verify."""
+    return bytes(range(SEED_BYTES)) + bytes(dsa.rows * 10 * N // 8)
+
+
+def forged(dsa: Dsa, message: bytes, z: Sequence[int], hints: Sequence[Sequence[int]]) -> bytes:
+    """The challenge and z of a signature under the weak key, with no context, if its hints are at these indices."""
+    pk = weak_key(dsa)
+    with oracle_of(dsa) as oracle:
+        response = oracle.M.vector([oracle.R(list(z[start : start + N])) for start in range(0, len(z), N)])
+        h = oracle.M.vector([oracle.R([int(index in row) for index in range(N)]) for row in hints])
+        w = (_weak_matrix(dsa) @ response.to_ntt()).from_ntt()
+        commitment = h.use_hint(w, 2 * oracle.gamma_2).bit_pack_w(oracle.gamma_2)
+        challenge = oracle._h(oracle.prehash_external_mu(pk, message) + commitment, dsa.challenge_bytes)
+        return bytes(challenge + response.bit_pack_z(dsa.gamma1))
+
+
+@functools.cache
+def _weak_matrix(dsa: Dsa) -> Any:
+    with oracle_of(dsa) as oracle:
+        return oracle._expand_matrix_from_seed(weak_key(dsa)[:SEED_BYTES])
