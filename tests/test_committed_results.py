@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from nttbench.catalog.cores import builtin_cores
-from nttbench.catalog.kernels import builtin_kernels
+from nttbench.catalog.kernels.loading import builtin_kernels
 from nttbench.catalog.schemes import builtin_schemes
 from nttbench.measure.measure import measure
 from nttbench.records import Job

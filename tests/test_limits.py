@@ -12,7 +12,7 @@ from figures import measured, saved
 from nttbench import limits
 from nttbench.catalog.boards import find_board
 from nttbench.catalog.cores import find_cores
-from nttbench.catalog.kernels import load_manifest
+from nttbench.catalog.kernels.loading import load_manifest
 from nttbench.errors import UsageError
 from nttbench.files import read_text
 from nttbench.results import Results, load_results

@@ -3,7 +3,7 @@
 import pytest
 
 from nttbench.catalog.accels import Rom
-from nttbench.catalog.kernels import load_manifest
+from nttbench.catalog.kernels.loading import load_manifest
 from nttbench.codegen.tables import table_sources
 from nttbench.errors import UsageError
 from nttbench.ring.ring import make_ring

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from nttbench.catalog.kernels import builtin_kernels
+from nttbench.catalog.kernels.loading import builtin_kernels
 from nttbench.catalog.schemes import builtin_schemes
 from nttbench.image.build import build_image
 from nttbench.measure.measure import measure

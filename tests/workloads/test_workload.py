@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from nttbench.backends.registry import backend_for
-from nttbench.catalog.kernels import Op
+from nttbench.catalog.kernels.kernel import Op
 from nttbench.image.build import build_image
 from nttbench.measure.calls import call_on_every_input
 from nttbench.ring.contract import Element
@@ -51,10 +51,10 @@ class SumsOp(Op):
 @pytest.mark.parametrize("core", ["spike-rv64gc", "picorv32-im"])
 def test_any_buffers_go_to_the_core_and_every_output_comes_home(core, tmp_path):
     usual = job(core, ring="8,17", source=write(tmp_path, {"f.c": CODE}) / "f.c", symbol="f")
-    sums = replace(usual, op=SumsOp("sums", "f", tuple(buffer.name for buffer in Sums.buffers), usual.op.contract))
+    sums = replace(usual, op=SumsOp(name="sums", symbol="f", args=tuple(buffer.name for buffer in Sums.buffers)))
     calls = call_on_every_input(sums, build_image(sums), backend_for(sums.system, sums.site), lambda _: None)
     assert calls.checked == ("random-1", "zeros")
-    assert (calls.output_seen.low, calls.output_seen.high) == (-1, 1012)
+    assert {call.output for call in calls.every} == {(4, 5, 0, 1012), (-1, -1, -1, 0)}
 
 
 def test_inputs_that_are_compared_for_leaks_differ_only_in_their_secrets():

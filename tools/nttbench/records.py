@@ -3,14 +3,17 @@
 import bisect
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Generic, Literal, TypeGuard
 
 from pydantic import ConfigDict, with_config
+from typing_extensions import TypeVar
 
 from nttbench.catalog.accels import FittedAccel
 from nttbench.catalog.boards import Board
 from nttbench.catalog.cores import Core
-from nttbench.catalog.kernels import Kernel, Op
+from nttbench.catalog.kernels.kernel import Kernel, Op
+from nttbench.catalog.kernels.ring import RingKernel, RingOp
+from nttbench.catalog.kernels.whole import WholeKernel, WholeOp
 from nttbench.catalog.system import System
 from nttbench.ring.inputs import Edges
 from nttbench.riscv.isa import Isa
@@ -42,16 +45,19 @@ class Site:
 
 OUR_SIMULATOR = Site()
 
+K = TypeVar("K", bound=Kernel, default=Kernel, covariant=True)
+P = TypeVar("P", bound=Op, default=Op, covariant=True)
+
 
 @dataclass(frozen=True)
-class Job:
+class Job(Generic[K, P]):
     """One op of one kernel on one core, with the accelerator that is attached to it and the site where it runs.
 
     `proof_seconds` is the CPU time that a proof may take. Without it the job is only tested.
     """
 
-    kernel: Kernel
-    op: Op
+    kernel: K
+    op: P
     core: Core
     options: Options = field(default_factory=Options)
     accel: FittedAccel | None = None
@@ -89,6 +95,20 @@ class Job:
         if not self.core.takes_any_extension:
             return self.core.isa
         return self.core.isa.plus(*(name for name in self.march.extensions if not self.march.standard.has(name)))
+
+
+RingJob = Job[RingKernel, RingOp]
+WholeJob = Job[WholeKernel, WholeOp]
+
+
+def is_ring_job(job: Job) -> TypeGuard[RingJob]:
+    """Whether the job is a transform or a product, with a ring and a contract."""
+    return isinstance(job.kernel, RingKernel)
+
+
+def is_whole_job(job: Job) -> TypeGuard[WholeJob]:
+    """Whether the job is an operation of a whole scheme."""
+    return isinstance(job.kernel, WholeKernel)
 
 
 @dataclass(frozen=True)

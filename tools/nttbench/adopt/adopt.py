@@ -13,7 +13,7 @@ from nttbench.adopt.calling import Given, find_call, with_call
 from nttbench.adopt.examine import examine
 from nttbench.backends.backend import Backend
 from nttbench.backends.registry import backend_for, edge_checker
-from nttbench.catalog.kernels import load_kernel
+from nttbench.catalog.kernels.loading import load_kernel
 from nttbench.catalog.schemes import find_scheme
 from nttbench.errors import Refusal, UsageError
 from nttbench.image.build import build_image
@@ -22,7 +22,7 @@ from nttbench.infer.hint import other_kind
 from nttbench.infer.manifest_text import manifest_lines, range_text
 from nttbench.infer.ranges import Finding, in_widest_range, safe_bound
 from nttbench.measure.calls import call_on_every_input
-from nttbench.records import Job
+from nttbench.records import RingJob
 from nttbench.results import without_paths
 from nttbench.ring.contract import TAKES_SLOTS, Contract, Kind
 from nttbench.ring.order import Permutation
@@ -37,7 +37,7 @@ class Adoption:
 
 
 def adopt(
-    jobs: Sequence[Job],
+    jobs: Sequence[RingJob],
     given: Mapping[str, Given],
     path: Path,
     proof_seconds: int | None,
@@ -46,7 +46,7 @@ def adopt(
     """Makes the manifest that is to lie at `path`. The jobs differ only in their op. Raises Refusal."""
     first = jobs[0]
     backend = edge_checker(first.system, first.site) or backend_for(first.system, first.site)
-    adopted: list[Job] = []
+    adopted: list[RingJob] = []
     notes = {}
     for job in sorted(jobs, key=lambda job: get_args(Kind).index(job.op.contract.kind)):
         status(f"{job.op.name}: running {job.op.symbol}")
@@ -62,7 +62,7 @@ def adopt(
     return Adoption(text, notes)
 
 
-def _like_earlier(job: Job, earlier: Contract) -> Job:
+def _like_earlier(job: RingJob, earlier: Contract) -> RingJob:
     """The job with the ring and type of an earlier op. Where it takes slots, the order of that op is tried first."""
     contract = replace(job.op.contract, ring=earlier.ring, element=earlier.element)
     slots = earlier.input_order if earlier.kind in TAKES_SLOTS else earlier.output_order
@@ -71,7 +71,7 @@ def _like_earlier(job: Job, earlier: Contract) -> Job:
     return with_call(job, job.op.args, contract)
 
 
-def _adopt_op(job: Job, backend: Backend, given: Given, proof_seconds: int | None) -> tuple[Job, Finding]:
+def _adopt_op(job: RingJob, backend: Backend, given: Given, proof_seconds: int | None) -> tuple[RingJob, Finding]:
     recognised = find_call(job, backend, given)
     op, declared = recognised.job.op, job.op.contract
     if op.contract.kind != declared.kind:
@@ -113,7 +113,7 @@ def _notes(usual: Contract, finding: Finding) -> list[str]:
     ]
 
 
-def _verify(text: str, path: Path, job: Job, backend: Backend) -> None:
+def _verify(text: str, path: Path, job: RingJob, backend: Backend) -> None:
     """Loads the text as `bench` will, with none of the options that it replaces, and checks each op as `bench` does."""
     if len(text.encode()) > limits.MANIFEST_BYTES:
         raise UsageError(f"the manifest would take more than {limits.MANIFEST_BYTES:,} bytes; make one for each op")

@@ -11,7 +11,7 @@ from nttbench.image.build import build_image
 from nttbench.infer.probe import RawCall
 from nttbench.infer.recognise import recognise
 from nttbench.measure.runs import raw_call
-from nttbench.records import Image, Job
+from nttbench.records import Image, RingJob
 from nttbench.ring.contract import Coefficients, Contract, Element, ElementName, Limbs
 from nttbench.ring.formula import Interval
 from nttbench.ring.inputs import TIMED_INPUT, random_input
@@ -35,12 +35,12 @@ class Given:
 class Recognised:
     """A job whose function was right on random inputs, its image, and the way to call that."""
 
-    job: Job
+    job: RingJob
     image: Image
     call: RawCall
 
 
-def find_call(job: Job, backend: Backend, given: Given) -> Recognised:
+def find_call(job: RingJob, backend: Backend, given: Given) -> Recognised:
     """Tries the usual arguments with the scheme's element type, and then with the others. Raises Refusal."""
     search = _Search(job, backend, given)
     usual, *others = _elements(job.op.contract, given)
@@ -59,7 +59,7 @@ def find_call(job: Job, backend: Backend, given: Given) -> Recognised:
     raise search.refusal()
 
 
-def with_call(job: Job, args: Arguments, contract: Contract) -> Job:
+def with_call(job: RingJob, args: Arguments, contract: Contract) -> RingJob:
     """The job with these arguments and this contract, and with the contract's ring and type as its kernel's."""
     op = replace(job.op, args=args, contract=contract)
     kernel = replace(job.kernel, ring=contract.ring, element=contract.element, ops={op.name: op})
@@ -70,7 +70,7 @@ def with_call(job: Job, args: Arguments, contract: Contract) -> Job:
 class _Search:
     """The attempts so far: the arguments with which a call returned, each wrong output, and each fault."""
 
-    job: Job
+    job: RingJob
     backend: Backend
     given: Given
     returned: set[Arguments] = field(default_factory=set)
@@ -131,7 +131,7 @@ def _miss(contract: Contract, values: Coefficients, output: Coefficients) -> str
     return f"it is right for input {TIMED_INPUT}, but not for all"
 
 
-def _usual_arguments(job: Job) -> Iterator[Arguments]:
+def _usual_arguments(job: RingJob) -> Iterator[Arguments]:
     """The arrays alone, and then with a table of the sources or the size after them. Tables are looked for late."""
     ring = job.op.contract.ring
     arrays: Sequence[Arguments] = [("a",), ("out", "a"), ("a", "out")]

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from nttbench.catalog import kernels
 from nttbench.catalog.accel_manifest import AccelSection, HlsSection, OptionSection, RomSection
-from nttbench.catalog.kernel_manifest import KernelSection
-from nttbench.catalog.kernels import Kernel
+from nttbench.catalog.kernels.kernel import MANIFEST as KERNEL_MANIFEST
+from nttbench.catalog.kernels.kernel import Kernel
+from nttbench.catalog.kernels.loading import load_kernel, serves
+from nttbench.catalog.kernels.manifest import KernelSection
+from nttbench.catalog.kernels.ring import RingKernel, check_entries
 from nttbench.catalog.lookup import look_up
 from nttbench.catalog.manifest import check_name, find_rtl, inside, overlay, parse
 from nttbench.catalog.schemes import Scheme, Terms, find_scheme
@@ -145,20 +147,20 @@ def fit(accel: Accel, scheme: Scheme) -> FittedAccel:
     )
 
 
-def accel_kernel(accel: Accel, scheme: Scheme) -> Kernel:
+def accel_kernel(accel: Accel, scheme: Scheme) -> RingKernel:
     """The kernel SCHEME/accel: the kernel.toml of the accelerator or of a base, or else the socket's driver."""
-    paths = (folder / kernels.MANIFEST for folder in (accel.folder, *reversed(accel.bases)))
+    paths = (folder / KERNEL_MANIFEST for folder in (accel.folder, *reversed(accel.bases)))
     path, ops = next(filter(Path.is_file, paths), None), accel.spec.ops
     if not path:
         if accel.spec.port == "pcpi":
-            raise Unsuited(f"{accel.name} has no {kernels.MANIFEST}; write one, or give a kernel with --source")
-        path, ops = shipped("cores", "accel", "socket", kernels.MANIFEST), ops or _DRIVER_OPS
+            raise Unsuited(f"{accel.name} has no {KERNEL_MANIFEST}; write one, or give a kernel with --source")
+        path, ops = shipped("cores", "accel", "socket", KERNEL_MANIFEST), ops or _DRIVER_OPS
     names, table = fit(accel, scheme).names, read_toml(path)
     with inside(path):
         parse(KernelSection, table)
-    if "scheme" in table and not kernels.serves(table, scheme):
-        raise Unsuited(f"{accel.name} cannot serve {scheme.id}: its {kernels.MANIFEST} names other schemes")
-    kernel = kernels.load_kernel(path, _bound(table, names) | {"name": KERNEL_NAME}, scheme)
+    if "scheme" in table and not serves(table, scheme):
+        raise Unsuited(f"{accel.name} cannot serve {scheme.id}: its {KERNEL_MANIFEST} names other schemes")
+    kernel = load_kernel(path, _bound(table, names) | {"name": KERNEL_NAME}, scheme)
     with inside(accel.manifest):
         for op in ops or ():
             if op not in kernel.ops:
@@ -269,7 +271,7 @@ def _roms(spec: AccelSection, ring: Ring, names: dict[str, int]) -> tuple[Rom, .
     for name, section in spec.tables.items():
         rom = _rom(name, section, ring, names)
         entries += sum(rom.rows) * rom.lanes
-        kernels.check_entries(entries)
+        check_entries(entries)
         roms.append(rom)
     return tuple(roms)
 

@@ -30,6 +30,7 @@ from nttbench.sorting import by_name
 
 MANIFEST = "core.toml"
 MAX_WAIT_STATES = 255
+_USUAL_CYCLES_PER_INSTRUCTION = 4  # At most
 MAX_CYCLES = (1 << 32) - 1  # The firmware keeps the low word of each counter.
 MAX_RAM_BYTES = 64 << 20  # The length in linker/*.ld.
 MONITOR_ADDRESS = 0x8000_0000  # As in cores/soc/soc.v.
@@ -141,6 +142,11 @@ class Core:
     def has_fetch_port(self) -> bool:
         """Whether its fetches reach the memory through a port of their own."""
         return self.is_pipelined and self.spec.memory_ports == "separate"
+
+    @property
+    def slowness(self) -> int:
+        """How many times the cycles of a usual core it needs, roughly. Only a bit-serial core needs several."""
+        return max(1, self.costs.alu.cycles // _USUAL_CYCLES_PER_INSTRUCTION)
 
     @property
     def most_wait_states(self) -> int:

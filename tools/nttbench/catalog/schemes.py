@@ -8,6 +8,7 @@ from typing import get_args
 from nttbench.catalog.manifest import Formula, ManifestSection, inside, parse
 from nttbench.catalog.orders import read_order
 from nttbench.catalog.toml import read_toml
+from nttbench.catalog.whole_schemes import standards
 from nttbench.errors import UsageError, unknown_name
 from nttbench.files import shipped
 from nttbench.ring import formula
@@ -133,14 +134,16 @@ def builtin_schemes() -> dict[str, Scheme]:
 
 
 def find_scheme(name: str) -> Scheme:
-    """A named scheme; any ring as `ring-N-Q`, with `-PSI` and `-Klayers` if it has them; or `rns-N-PRIMES`."""
+    """A named ring; any ring as `ring-N-Q`, with `-PSI` and `-Klayers` if it has them; or `rns-N-PRIMES`."""
     if match := RNS_ID.fullmatch(name.lower()):
         return _rns_scheme(int(match["n"]), int(match["count"]))
     if match := RING_ID.fullmatch(name.lower()):
         return ring_scheme(RingSection(**{key: int(value) for key, value in match.groupdict().items() if value}))
-    if name.lower() not in builtin_schemes():
-        raise unknown_name("scheme", name, [*builtin_schemes(), "ring-N-Q", "rns-N-PRIMES"])
-    return builtin_schemes()[name.lower()]
+    if name.lower() in builtin_schemes():
+        return builtin_schemes()[name.lower()]
+    if whole := standards().get(name.lower()):
+        raise UsageError(f"{whole.id} is a whole scheme, and this needs a ring, such as {whole.ring or 'ml-kem'}")
+    raise unknown_name("scheme", name, [*builtin_schemes(), *standards(), "ring-N-Q", "rns-N-PRIMES"])
 
 
 def ring_scheme(ring: RingSection) -> Scheme:

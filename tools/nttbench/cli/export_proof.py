@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from nttbench.catalog.cores import builtin_cores
-from nttbench.catalog.kernels import Kernel, Op
+from nttbench.catalog.kernels.ring import RingKernel, RingOp
 from nttbench.cli.console import say
 from nttbench.errors import Refusal, Refuted
 from nttbench.files import scratch_dir
@@ -16,7 +16,7 @@ from nttbench.sweep.proofs import prove_jobs
 from nttbench.wording import plural
 
 
-def prove_export(kernel: Kernel, isa: Isa, seconds: int, source: str, ops: Mapping[str, Op]) -> dict[str, str]:
+def prove_export(kernel: RingKernel, isa: Isa, seconds: int, source: str, ops: Mapping[str, RingOp]) -> dict[str, str]:
     """Assembles and links the source, and gives a sentence on each function that is proved. Refuses a wrong one."""
     model = next(core for core in builtin_cores().values() if core.takes_any_extension and core.isa.xlen == isa.xlen)
     core = replace(model, isa=isa)

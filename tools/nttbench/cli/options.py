@@ -13,7 +13,7 @@ from typing import Annotated, Any, get_args, get_origin
 from typer import Argument, Option
 
 from nttbench import limits
-from nttbench.catalog.kernels import MANIFEST
+from nttbench.catalog.kernels.kernel import MANIFEST
 from nttbench.catalog.manifest import check_name, inside, one_line
 from nttbench.catalog.sources import SUFFIXES
 from nttbench.errors import UsageError

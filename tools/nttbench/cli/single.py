@@ -1,4 +1,4 @@
-"""Progress and errors of a command that works on a single job."""
+"""Progress and errors of a command that looks at its jobs one by one."""
 
 import sys
 from collections.abc import Iterator
@@ -7,9 +7,19 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import Progress, TextColumn, TimeElapsedColumn
 
-from nttbench.errors import Refusal
+from nttbench.errors import Refusal, UsageError
 from nttbench.measure.stages import Status
-from nttbench.records import Job
+from nttbench.records import Job, RingJob, is_ring_job
+
+
+def ring_job(job: Job, command: str) -> RingJob:
+    """The job of a command that works only on transforms and products."""
+    if not is_ring_job(job):
+        raise UsageError(
+            f"{command} takes a transform or a product, and {job.kernel.scheme} is a whole scheme\n"
+            "  `nttbench bench` measures and tests those (docs/whole-schemes.md)"
+        )
+    return job
 
 
 @contextmanager

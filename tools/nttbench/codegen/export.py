@@ -6,7 +6,9 @@ from pathlib import Path
 
 from nttbench import outputs, seals
 from nttbench.catalog.cores import Core, typical_core
-from nttbench.catalog.kernels import MANIFEST, Kernel, Op, builtin_kernels, load_manifest, why_not_this_shape
+from nttbench.catalog.kernels.kernel import MANIFEST
+from nttbench.catalog.kernels.loading import builtin_kernels, load_manifest
+from nttbench.catalog.kernels.ring import RingKernel, RingOp, why_not_this_shape
 from nttbench.catalog.schemes import builtin_schemes, find_scheme
 from nttbench.codegen.assembler.assembly import wrapped
 from nttbench.codegen.destination import Destination
@@ -22,7 +24,7 @@ from nttbench.ring.ring import Ring
 from nttbench.riscv.isa import Isa
 
 # From an assembly file and its ops, by symbol, to a sentence on each function that is proved.
-ExportProver = Callable[[str, Mapping[str, Op]], Mapping[str, str]]
+ExportProver = Callable[[str, Mapping[str, RingOp]], Mapping[str, str]]
 
 _UNPROVED = "This function is not proved. Only the generator that wrote it is tested."
 
@@ -54,7 +56,7 @@ def _has_no_caches(core: Core) -> bool:
     return core.has_rtl and not core.may_have_caches
 
 
-def forgoes_tables(kernel: Kernel, destination: Destination) -> bool:
+def forgoes_tables(kernel: RingKernel, destination: Destination) -> bool:
     """Whether the export differs from the kernel that `bench` measures, which lets data index its tables."""
     measured = Destination.of(destination.core, destination.isa)
     if destination.may_index_by_data or not measured.may_index_by_data:
@@ -63,13 +65,13 @@ def forgoes_tables(kernel: Kernel, destination: Destination) -> bool:
     return routine_for(op.symbol, kernel, op, measured).arithmetic.indexes_by_data
 
 
-def find_tuned(name: str) -> Kernel:
+def find_tuned(name: str) -> RingKernel:
     """The tuned kernel with this id, or that of a manifest which names a generator."""
     path = Path(name) / MANIFEST if Path(name).is_dir() else Path(name)
     if path.suffix == ".toml":
         kernels = load_manifest(path, [*builtin_schemes().values()])
-        if len(kernels) != 1 or not kernels[0].generator:
-            raise UsageError(f"{path} must have a `generator` and exactly one scheme (docs/tuned-kernels.md)")
+        if len(kernels) != 1 or not isinstance(kernels[0], RingKernel) or not kernels[0].generator:
+            raise UsageError(f"{path} must have a `generator` and exactly one ring's scheme (docs/tuned-kernels.md)")
         return kernels[0]
     tuned = {k.id: k for k in builtin_kernels([find_scheme(name.partition("/")[0])]) if k.generator}
     if name not in tuned:
@@ -79,7 +81,7 @@ def find_tuned(name: str) -> Kernel:
 
 
 def exported_files(
-    kernel: Kernel,
+    kernel: RingKernel,
     destination: Destination,
     op_names: Sequence[str],
     prefix: str | None,
@@ -106,7 +108,7 @@ def exported_files(
     return {f"{prefix}.S": source, f"{prefix}.h": header}
 
 
-def _shaped(kernel: Kernel, op: Op, shape: MatrixShape | None) -> Op:
+def _shaped(kernel: RingKernel, op: RingOp, shape: MatrixShape | None) -> RingOp:
     shaped = op.with_shape(shape or kernel.shape)
     if reason := why_not_this_shape(kernel, shaped):
         raise UsageError(f"{kernel.id} {shaped.label}: {reason}")
@@ -123,7 +125,9 @@ def write_files(files: dict[str, str], folder: Path) -> list[Path]:
     return list(texts)
 
 
-def _header(kernel: Kernel, ops: dict[str, Op], destination: Destination, macro: str, proofs: Mapping[str, str]) -> str:
+def _header(
+    kernel: RingKernel, ops: dict[str, RingOp], destination: Destination, macro: str, proofs: Mapping[str, str]
+) -> str:
     target, ring = destination.target, kernel.ring
     arithmetics = [routine_for(symbol, kernel, op, destination).arithmetic for symbol, op in ops.items()]
     about = f"{kernel.id} for {target}, in Z_q[X]/(X^n + 1) with psi = {ring.psi}.\nIt is tuned for {destination}."

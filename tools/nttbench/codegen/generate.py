@@ -6,11 +6,13 @@ from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.tables import table_sources
 from nttbench.codegen.tuned import routine_for, suitable_arithmetics, tuned_source
-from nttbench.records import Job
+from nttbench.records import Job, is_ring_job
 
 
 def generated_sources(job: Job) -> dict[str, str]:
     """The text of each generated file, by name. The .c and .S files are compiled with the kernel's own."""
+    if not is_ring_job(job):
+        return {}
     kernel, op = job.kernel, job.op
     tuned = {"tuned.S": tuned_source(kernel, {op.symbol: op}, _destination(job))} if kernel.generator else {}
     return table_sources(replace(kernel, shape=op.shape or kernel.shape)) | tuned
@@ -18,7 +20,7 @@ def generated_sources(job: Job) -> dict[str, str]:
 
 def why_not_generated(job: Job) -> str | None:
     """Why a tuned kernel cannot be written. Only code for register pairs can be too large, so only that is tried."""
-    if job.kernel.generator:
+    if is_ring_job(job) and job.kernel.generator:
         try:
             if all(each.limbs > 1 for each in suitable_arithmetics(job.kernel, job.op, _destination(job))):
                 routine_for(job.op.symbol, job.kernel, job.op, _destination(job))
@@ -29,7 +31,7 @@ def why_not_generated(job: Job) -> str | None:
 
 def indexes_tables_by_data(job: Job) -> bool:
     """Whether data indexes a table, by the manifest or by a tuned kernel's arithmetic on this core."""
-    if job.kernel.data_indexed_tables or not job.kernel.generator:
+    if job.kernel.data_indexed_tables or not job.kernel.generator or not is_ring_job(job):
         return job.kernel.data_indexed_tables
     return routine_for(job.op.symbol, job.kernel, job.op, _destination(job)).arithmetic.indexes_by_data
 

@@ -3,7 +3,7 @@
 import functools
 import textwrap
 
-from nttbench.catalog.kernels import Kernel, KernelTable
+from nttbench.catalog.kernels.ring import KernelTable, RingKernel
 from nttbench.catalog.manifest import inside
 from nttbench.ring import formula
 from nttbench.ring.contract import Limbs
@@ -12,7 +12,7 @@ from nttbench.ring.ring import Ring
 HEADER = "nttbench.h"
 
 
-def table_sources(kernel: Kernel) -> dict[str, str]:
+def table_sources(kernel: RingKernel) -> dict[str, str]:
     """The header that any kernel may include, and the tables if there are any, by file name."""
     sources = {HEADER: _header(kernel)}
     if kernel.tables:
@@ -21,7 +21,7 @@ def table_sources(kernel: Kernel) -> dict[str, str]:
     return sources
 
 
-def _header(kernel: Kernel) -> str:
+def _header(kernel: RingKernel) -> str:
     ring = kernel.ring
     macros: dict[str, int | str] = {
         "NTT_N": ring.n,

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from nttbench.catalog.kernels import ARRAYS, Kernel, Op
+from nttbench.catalog.kernels.ring import ARRAYS, RingKernel, RingOp
 from nttbench.codegen import bounds
 from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.arithmetic.choose import candidates
@@ -36,30 +36,30 @@ _SHORT_CODE_PRICE = 0.002  # The share of its cycles that `compact` gives for co
 _DOUBT_WITH_CACHES = 0.03  # Such cores also predict branches, which the model does not.
 
 
-def tuned_source(kernel: Kernel, ops: Mapping[str, Op], destination: Destination) -> str:
+def tuned_source(kernel: RingKernel, ops: Mapping[str, RingOp], destination: Destination) -> str:
     """One assembly file with these ops, by the symbol that each gets. Raises NoPlan."""
     routines = [routine_for(symbol, kernel, op, destination) for symbol, op in ops.items()]
     return listing(kernel.id, str(destination), routines)
 
 
-def routine_for(symbol: str, kernel: Kernel, op: Op, destination: Destination) -> TunedOp:
+def routine_for(symbol: str, kernel: RingKernel, op: RingOp, destination: Destination) -> TunedOp:
     """The fastest code for one op that the generator finds. Raises NoPlan."""
     return _routine(symbol, _generator(kernel), op, destination.target, destination.may_index_by_data)
 
 
-def suitable_arithmetics(kernel: Kernel, op: Op, destination: Destination) -> Iterator[Arithmetic]:
+def suitable_arithmetics(kernel: RingKernel, op: RingOp, destination: Destination) -> Iterator[Arithmetic]:
     """Yields the arithmetics that can keep the op's contract. Raises NoPlan if there is none."""
     return _suitable(_generator(kernel), op, destination.target, destination.may_index_by_data)
 
 
-def _generator(kernel: Kernel) -> str:
+def _generator(kernel: RingKernel) -> str:
     if kernel.generator not in GENERATORS:
         raise unknown_name("generator", str(kernel.generator), GENERATORS)
     return kernel.generator
 
 
 @functools.lru_cache(maxsize=64)
-def _routine(symbol: str, generator: str, op: Op, target: Target, may_index_by_data: bool) -> TunedOp:
+def _routine(symbol: str, generator: str, op: RingOp, target: Target, may_index_by_data: bool) -> TunedOp:
     """`fast` takes the code of `compact` unless it has faster. With caches, the model must be sure of that."""
 
     has_caches = target.costs.icache or target.costs.dcache
@@ -78,7 +78,7 @@ def _routine(symbol: str, generator: str, op: Op, target: Target, may_index_by_d
     return best
 
 
-def _suitable(generator: str, op: Op, target: Target, may_index_by_data: bool) -> Iterator[Arithmetic]:
+def _suitable(generator: str, op: RingOp, target: Target, may_index_by_data: bool) -> Iterator[Arithmetic]:
     """Tables other than twiddles get the room that a whole product leaves, so that all ops share them."""
     check_terms(op, target)
     ring = op.contract.ring
@@ -94,7 +94,7 @@ def _suitable(generator: str, op: Op, target: Target, may_index_by_data: bool) -
         raise NoPlan(f"the generator has no arithmetic for {target} mod {ring.q} that can {' and '.join(nearest)}")
 
 
-def check_terms(op: Op, target: Target) -> None:
+def check_terms(op: RingOp, target: Target) -> None:
     """Raises NoPlan for the terms of a manifest that the generator does not write code for."""
     contract, degree = op.contract, op.contract.ring.degree
     unsupported = {
@@ -128,7 +128,7 @@ def _can_keep_orders(contract: Contract, target: Target) -> bool:
     return complete or not is_mirrored(contract)
 
 
-def _functions(symbol: str, generator: str, op: Op, arithmetic: Arithmetic) -> list[Function]:
+def _functions(symbol: str, generator: str, op: RingOp, arithmetic: Arithmetic) -> list[Function]:
     """The functions of one op. If nothing fits a board, or compact's limit for a product, a wider limit holds."""
     room = COMPACT_CODE_BYTES
     if generator == "fast":
@@ -158,13 +158,13 @@ def _image_room(contract: Contract, kind: Kind, twiddle_bytes: int) -> int:
     return FAST_IMAGE_BYTES - _RUNTIME_BYTES - arrays * ring.n * contract.element.size - twiddles * twiddle_bytes
 
 
-def _contract(op: Op) -> Contract:
+def _contract(op: RingOp) -> Contract:
     """The op's contract, with an output range that the element type can hold."""
     return replace(op.contract, output=bounds.meet(output_range(op.contract), op.contract.element.range))
 
 
 @functools.lru_cache(maxsize=128)
-def _faults(arithmetic: Arithmetic, op: Op) -> list[str]:
+def _faults(arithmetic: Arithmetic, op: RingOp) -> list[str]:
     """What the op's contract asks that this arithmetic cannot do without overflow."""
     contract, q = _contract(op), arithmetic.q
     source, result = (bounds.exactly(interval, q) for interval in (contract.input, output_range(contract)))

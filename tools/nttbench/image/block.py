@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 
 from nttbench.catalog.accels import SOCKET_ADDRESS
-from nttbench.catalog.kernels import Argument, Op
+from nttbench.catalog.kernels.kernel import Argument, Op
 from nttbench.image.access import PMP_ENTRIES, pmp_entries
 from nttbench.records import Image, Job, Reply, Request, Run, Span, Stop
 from nttbench.workloads.workload import Buffer
@@ -139,7 +139,7 @@ def job_header(job: Job, has_spares: bool) -> str:
 
 def timed_call(op: Op) -> tuple[str, tuple[Argument, ...]]:
     """The function that the driver calls, and its arguments."""
-    return (_WITH_PREPARE, ()) if op.prepare else (op.symbol, op.passed(op.args))
+    return (_WITH_PREPARE, ()) if op.prepare else (op.entry, op.passed(op.args))
 
 
 def _padded(buffer: Buffer) -> int:

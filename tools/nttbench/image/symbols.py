@@ -9,8 +9,8 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nttbench.catalog.kernel_manifest import LINKER_NAME
-from nttbench.catalog.kernels import Prepare
+from nttbench.catalog.kernels.kernel import Prepare
+from nttbench.catalog.kernels.manifest import LINKER_NAME
 from nttbench.catalog.sources import ASSEMBLY, CXX, PREBUILT, C
 from nttbench.errors import NttbenchError, Refusal
 from nttbench.image.compile import KernelObject, compile_command, uses_lto

@@ -9,11 +9,11 @@ from nttbench.infer.manifest_text import changed_op_lines, changed_ring_lines, m
 from nttbench.infer.probe import RawCall
 from nttbench.infer.ranges import FoundRange, in_widest_range, seen_output
 from nttbench.infer.recognise import recognise
-from nttbench.records import Job
+from nttbench.records import RingJob
 from nttbench.ring.contract import Contract
 
 
-def contract_hint(job: Job, call: RawCall) -> str | None:
+def contract_hint(job: RingJob, call: RawCall) -> str | None:
     """Names the differences, and gives the manifest or the lines that declare them, once they pass every edge input."""
     kernel, declared = job.kernel, job.op.contract
     others_need_the_root = bool(len(kernel.ops) > 1 or kernel.tables or kernel.constants)
@@ -42,7 +42,7 @@ def other_kind(declared: Contract, found: Contract) -> str:
     return f"the function computes `{found.kind}`, not `{declared.kind}`; give it with --op {found.kind}"
 
 
-def _what_to_declare(job: Job, found: Contract) -> str:
+def _what_to_declare(job: RingJob, found: Contract) -> str:
     declared = job.op.contract
     if job.kernel.has_manifest:
         places = {

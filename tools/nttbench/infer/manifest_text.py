@@ -7,10 +7,10 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from nttbench.catalog.kernel_manifest import KernelSection
-from nttbench.catalog.kernels import Op
+from nttbench.catalog.kernels.manifest import KernelSection
+from nttbench.catalog.kernels.ring import RingOp
 from nttbench.catalog.schemes import find_scheme
-from nttbench.records import Job
+from nttbench.records import RingJob
 from nttbench.ring.contract import Contract, Limbs
 from nttbench.ring.formula import Interval
 from nttbench.ring.order import Order, Permutation, bits_of
@@ -21,7 +21,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f]")  # TOML allows none in a comment.
 _LARGEST_MULTIPLE = 1 << 12  # Of q, in a range.
 
 
-def manifest_lines(jobs: Sequence[Job], folder: Path, comments: Mapping[str, Sequence[str]]) -> list[str]:
+def manifest_lines(jobs: Sequence[RingJob], folder: Path, comments: Mapping[str, Sequence[str]]) -> list[str]:
     """The manifest in this folder for jobs that differ only in their op. `comments` go above an op, by its name."""
     lines = _lines(_kernel_keys(jobs[0], folder))
     for op in (job.op for job in jobs):
@@ -56,7 +56,7 @@ def range_text(bounds: Interval, q: int) -> str:
     return (f"({below}, " if below else f"[{bounds.low}, ") + (f"{above})" if above else f"{bounds.high}]")
 
 
-def _kernel_keys(job: Job, folder: Path) -> dict[str, str]:
+def _kernel_keys(job: RingJob, folder: Path) -> dict[str, str]:
     kernel, contract = job.kernel, job.op.contract
     keys = {"name": _string(kernel.name), "scheme": _string(kernel.scheme)}
     keys |= _ring_keys(find_scheme(kernel.scheme).ring, contract.ring)
@@ -90,7 +90,7 @@ def _ring_keys(declared: Ring, found: Ring) -> dict[str, str]:
     return keys
 
 
-def _op_keys(op: Op) -> dict[str, str]:
+def _op_keys(op: RingOp) -> dict[str, str]:
     args = _list(_string(arg) if isinstance(arg, str) else str(arg) for arg in op.args)
     return {"symbol": _string(op.symbol), "args": args, **_contract_keys(op.contract)}
 

@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 
 from nttbench.backends.backend import Backend
 from nttbench.catalog.cores import MAX_CYCLES
-from nttbench.measure.runs import CheckedCall, checked_pair, request_for
+from nttbench.measure.runs import CheckedCall, checked_calls, request_for
 from nttbench.measure.stages import Progress, Stage, Status
 from nttbench.records import Image, Job
-from nttbench.ring.formula import Interval
 from nttbench.ring.inputs import TIMED_INPUT, WARM_UP_INPUT
 from nttbench.workloads.workload import Input
 
@@ -24,17 +23,24 @@ _CONTRASTS = (("all-zero", "all-min"), ("random-wide", "all-max", "all-q-minus-1
 
 @dataclass(frozen=True)
 class Calls:
-    """What one back end gave. `first` is a first call on the timed input, and `timed` gives the figure.
+    """What one back end gave. `timed` gives the figure, and `first` is a first call on its input, if one was made.
 
-    The counts of the `comparable` calls differ by nothing but their data. `checked` names every input that ran.
+    The counts of the `comparable` calls differ by nothing but their data. `every` has a call on each input that ran.
     """
 
-    first: CheckedCall
+    first: CheckedCall | None
     timed: CheckedCall
     comparable: tuple[CheckedCall, ...]
-    checked: tuple[str, ...]
-    stack_bytes: int
-    output_seen: Interval
+    every: tuple[CheckedCall, ...]
+
+    @property
+    def checked(self) -> tuple[str, ...]:
+        """The names of the inputs that ran."""
+        return tuple(dict.fromkeys(call.input for call in self.every))
+
+    @property
+    def stack_bytes(self) -> int:
+        return max(call.stack_bytes for call in self.every)
 
 
 def warm_up_and_timed(job: Job) -> tuple[Input, Input]:
@@ -61,7 +67,7 @@ def call_on_every_input(job: Job, image: Image, backend: Backend, status: Status
         for index, pair in enumerate(pairs, 1):
             if _names(pair) not in runs:
                 status(Progress(Stage.RUNNING, f"run {index} of {len(pairs)}"))
-                runs[_names(pair)] = checked_pair(job, image, backend, pair, request_for(job, *pair))
+                runs[_names(pair)] = checked_calls(job, image, backend, pair, request_for(job, *pair))
         return [runs[_names(pair)] for pair in pairs]
 
     comparable = [call for calls in run(chain[::2]) for call in calls]
@@ -71,10 +77,7 @@ def call_on_every_input(job: Job, image: Image, backend: Backend, status: Status
         ((_, later),) = run([(warm_up, timed)])
     if keeps_state or later.count != first.count:
         comparable = [later, *(second for _, second in run(chain[:-1]))]
-    every = [call for calls in runs.values() for call in calls]
-    checked = tuple(dict.fromkeys(call.input for call in every))
-    seen = Interval(min(call.output.low for call in every), max(call.output.high for call in every))
-    return Calls(first, later, tuple(comparable), checked, max(call.stack_bytes for call in every), seen)
+    return Calls(first, later, tuple(comparable), tuple(call for calls in runs.values() for call in calls))
 
 
 def call_on_slow_core(job: Job, image: Image, backend: Backend, rehearsal: Calls, status: Status) -> Calls:
@@ -82,24 +85,26 @@ def call_on_slow_core(job: Job, image: Image, backend: Backend, rehearsal: Calls
 
     The contrasting inputs run until one shows that the count depends on the data.
     """
-    most = max(call.count.instret for call in (rehearsal.first, *rehearsal.comparable))
-    limit = job.options.max_cycles or min(2 * _LIMIT_PER_INSTRUCTION * most, MAX_CYCLES)
     status(Progress(Stage.RUNNING, f"{rehearsal.timed.count.instret:,} instructions a call"))
-
-    def run(*pair: Input) -> tuple[CheckedCall, ...]:
-        request = replace(request_for(job, *pair), max_cycles=limit, inspect=False)
-        return checked_pair(job, image, backend, (pair[0], pair[1]), request)
-
     warm_up, timed = warm_up_and_timed(job)
-    _, later = run(warm_up, timed)
+    warming, later = rehearsed_run(job, image, backend, (warm_up, timed), rehearsal.every)
     comparable = [later]
     for contrast in _contrasts(job, rehearsal) or [warm_up]:
-        first, second = run(timed, contrast)
+        first, second = rehearsed_run(job, image, backend, (timed, contrast), rehearsal.every)
         comparable.append(second)
         if second.count != later.count:
             break
-    checked = tuple(dict.fromkeys([*(call.input for call in comparable), warm_up.name]))
-    return Calls(first, later, tuple(comparable), checked, rehearsal.stack_bytes, rehearsal.output_seen)
+    return Calls(first, later, tuple(comparable), (*comparable, warming))
+
+
+def rehearsed_run(
+    job: Job, image: Image, backend: Backend, inputs: Sequence[Input], rehearsed: Sequence[CheckedCall]
+) -> tuple[CheckedCall, ...]:
+    """A run with no scan of stack and guards. Its cycle limit follows from the `rehearsed` calls."""
+    most = max(call.count.instret for call in rehearsed)
+    limit = job.options.max_cycles or min(2 * _LIMIT_PER_INSTRUCTION * most, MAX_CYCLES)
+    request = replace(request_for(job, *inputs), max_cycles=limit, inspect=False)
+    return checked_calls(job, image, backend, inputs, request)
 
 
 def _contrasts(job: Job, rehearsal: Calls) -> list[Input]:

@@ -7,7 +7,7 @@ from nttbench.errors import Refusal
 from nttbench.image.block import PAINT
 from nttbench.infer.hint import contract_hint
 from nttbench.infer.probe import RawCall
-from nttbench.records import Job
+from nttbench.records import Job, RingJob, is_ring_job
 from nttbench.ring.inputs import TIMED_INPUT
 from nttbench.ring.matrix import MatrixContract
 from nttbench.ring.oracle import expected_output, wrong_places
@@ -22,12 +22,12 @@ def check_output(job: Job, given: Input, output: Values, call: RawCall | None = 
     try:
         job.workload.check(given, output)
     except Refusal as refusal:
-        if refusal.cause != "wrong-result":
+        if refusal.cause != "wrong-result" or not is_ring_job(job):  # Other workloads say all that is known.
             raise
         raise Refusal(refusal.cause, f"{refusal.message}\n  {_hint(job, given, output, call)}") from None
 
 
-def _hint(job: Job, given: Input, output: Values, call: RawCall | None) -> str:
+def _hint(job: RingJob, given: Input, output: Values, call: RawCall | None) -> str:
     """Guesses why the output is wrong. The timed input runs first, so a kernel that fails on another has passed it."""
     contract = job.op.contract
     first = wrong_places(contract, given.values, output)[0]
@@ -52,7 +52,7 @@ def _hint(job: Job, given: Input, output: Values, call: RawCall | None) -> str:
     )
 
 
-def _matrix_hint(job: Job, contract: MatrixContract, given: Input, output: Values) -> str:
+def _matrix_hint(job: RingJob, contract: MatrixContract, given: Input, output: Values) -> str:
     """Names the scale that explains the output, if one does."""
     q, exact = contract.ring.q, expected_output(replace(contract, scale=1), given.values)
     ratios = (got * pow(want, -1, q) % q for got, want in zip(output, exact, strict=True) if math.gcd(want, q) == 1)

@@ -8,7 +8,7 @@ from nttbench.backends.chipyard import configuration
 from nttbench.backends.registry import backend_for
 from nttbench.catalog.cores import Core
 from nttbench.catalog.costs import Costs
-from nttbench.records import Job, Site
+from nttbench.records import Job, K, P, Site
 
 
 def stated_costs(core: Core, site: Site) -> Costs | None:
@@ -20,12 +20,12 @@ def stated_costs(core: Core, site: Site) -> Costs | None:
     return core.spec.costs
 
 
-def tuned_for_its_core(job: Job, backend: Callable[[], Backend] | None = None) -> Job:
+def tuned_for_its_core(job: Job[K, P], backend: Callable[[], Backend] | None = None) -> Job[K, P]:
     """The job to build an image from. Only a generated kernel needs its core's costs."""
     return with_costs(job, backend) if job.kernel.generator else job
 
 
-def with_costs(job: Job, backend: Callable[[], Backend] | None = None) -> Job:
+def with_costs(job: Job[K, P], backend: Callable[[], Backend] | None = None) -> Job[K, P]:
     """The job, whose core has the costs that hold at its site. `backend` is asked for only if probes must run."""
     costs = stated_costs(job.core, job.site)
     if costs is None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from nttbench.catalog.cores import MAX_CYCLES
 from nttbench.errors import Refusal
 from nttbench.image import access
 from nttbench.image.block import GUARD_BYTES
 from nttbench.image.objdump import parse_listing
 from nttbench.measure.core_faults import core_fault, missing_csr, wrong_hart
 from nttbench.measure.replay import misaligned_address
-from nttbench.records import Image, Job, Reply, Request, Run, Stop
+from nttbench.records import Image, Job, Reply, Request, Run, Stop, is_ring_job
 from nttbench.riscv.instructions import BRANCHES, LOADS, STORES, Instruction
 
 _TIMER_INTERRUPT = 0x8000_0007
@@ -167,10 +168,11 @@ def _stray_read(image: Image, address: int, pc: int | None) -> Refusal:
 def _limit(image: Image, request: Request, pc: int | None, accel: str | None = None) -> Refusal:
     where = "" if pc is None else f"; the last PC was {image.locate(pc)}"
     waiting = f"  the core waits for ever if {accel} does not answer (docs/own-accelerator.md)\n" if accel else ""
+    advice = "if the kernel does need more, raise --max-cycles"
+    if request.max_cycles == MAX_CYCLES:
+        advice = "no longer call can be measured, as the firmware keeps 32 bits of each counter"
     return Refusal(
-        "cycle-limit",
-        f"no return within the cycle limit of {request.max_cycles:,}{where}\n{waiting}"
-        "  if the kernel does need more, raise --max-cycles",
+        "cycle-limit", f"no return within the cycle limit of {request.max_cycles:,}{where}\n{waiting}  {advice}"
     )
 
 
@@ -192,8 +194,7 @@ def _stray_write(job: Job, image: Image, address: int, pc: int | None, who: str 
     elif address >= array.start - GUARD_BYTES and address - array.end < _STACK_REACH:
         side = "past the end" if address >= array.end else "before the start"
         target = f"{side} of the array, to {name}[{(address - array.start) // size}]"
-        keys = "size or type, set `shape`, `cache` or `element`" if job.op.shape else "type, set `element`"
-        hint = f"\n  it holds {len(array) // size} {element}; for another {keys} in kernel.toml"
+        hint = f"\n  it holds {len(array) // size} {element}{_how_to_resize(job)}"
     elif image.variables and image.statics.start <= address < image.block.start:
         variable = min(image.variables, key=lambda span: max(span.start - address, address + 1 - span.end))
         side = "before the start" if address < variable.start else "past the end"
@@ -201,6 +202,13 @@ def _stray_write(job: Job, image: Image, address: int, pc: int | None, who: str 
     else:
         target = f"outside its arrays, stack and variables, to {image.locate(address)}"
     return Refusal("stray-write", f"{who} wrote {target}{where}{hint}")
+
+
+def _how_to_resize(job: Job) -> str:
+    if not is_ring_job(job):
+        return f", as in {job.kernel.scheme}; is the code built for another parameter set?"
+    keys = "size or type, set `shape`, `cache` or `element`" if job.op.shape else "type, set `element`"
+    return f"; for another {keys} in kernel.toml"
 
 
 def _instruction(image: Image, pc: int | None) -> Instruction | None:

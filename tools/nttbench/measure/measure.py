@@ -12,12 +12,13 @@ from nttbench.image.build import build_image
 from nttbench.measure.calls import Calls, call_on_every_input, call_on_slow_core
 from nttbench.measure.costs import tuned_for_its_core
 from nttbench.measure.prepare import count_prepare
+from nttbench.measure.ring_record import with_contract
 from nttbench.measure.runs import CheckedCall
 from nttbench.measure.stages import Progress, Stage, Status
-from nttbench.records import Image, Job, Site
+from nttbench.measure.whole.calls import call_once_on_each, time_on_slow_core
+from nttbench.measure.whole.record import with_whole_scheme
+from nttbench.records import Image, Job, Site, is_ring_job, is_whole_job
 from nttbench.results import FirstCall, Measurement, Setup, SourceFile, Spread, without_paths
-from nttbench.ring.contract import Contract
-from nttbench.ring.matrix import MatrixContract
 
 Backends = Callable[[System, Site], Backend]
 
@@ -31,15 +32,34 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
     status(Progress(Stage.PREPARING))
     backend = get_backend()
     checker = edge_checker(job.system, job.site) or backend
-    calls = call_on_every_input(job, image, checker, status)
-    checked = {checker.name: calls.checked}
+    varies = is_whole_job(job) and job.op.varies_by_design
+    calls = complete = (call_once_on_each if varies else call_on_every_input)(job, image, checker, status)
+    checked = {checker.name: complete.checked}
     if checker is not backend:
-        calls = call_on_slow_core(job, image, backend, calls, status)
+        calls = (time_on_slow_core if varies else call_on_slow_core)(job, image, backend, complete, status)
         checked[backend.name] = calls.checked
 
-    contract, timed = job.op.contract, calls.timed
+    measurement = _record(job, image, backend, calls, checked, complete.stack_bytes)
+    if is_ring_job(job):
+        measurement = with_contract(measurement, job.op.contract, complete)
+    elif is_whole_job(job):
+        measurement = with_whole_scheme(measurement, job, complete)
+    if not job.proof_seconds:
+        return measurement
+    from nttbench.measure.proof import prove_image, with_verdict  # A sweep with no proof starts sooner without it.
+
+    status(Progress(Stage.PROVING))
+    return with_verdict(measurement, prove_image(job, image, job.proof_seconds, lambda: checker))
+
+
+def _record(
+    job: Job, image: Image, backend: Backend, calls: Calls, checked: dict[str, tuple[str, ...]], stack_bytes: int
+) -> Measurement:
+    """What a measurement says of any kernel. `calls` are those of the core itself."""
+    timed = calls.timed
+    is_cold = job.core.spec.caches and backend.counts_cycles
     prepare = count_prepare(job, backend)
-    measurement = Measurement(
+    return Measurement(
         kernel=job.kernel.id,
         op=job.op.name,
         shape=str(job.op.shape) if job.op.shape else None,
@@ -50,20 +70,16 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
         accel_port=job.accel.spec.port if job.accel else None,
         board_family=job.site.board.spec.family if job.site.board else None,
         cycles=timed.count.cycles if backend.counts_cycles else None,
-        cold_cycles=calls.first.count.cycles if job.core.spec.caches and backend.counts_cycles else None,
+        cold_cycles=calls.first.count.cycles if calls.first and is_cold else None,
         instret=timed.count.instret,
         prepare_cycles=prepare.cycles if prepare and backend.counts_cycles else None,
         prepare_instret=prepare.instret if prepare else None,
-        **asdict(replace(image.footprint, stack_bytes=max(image.footprint.stack_bytes, calls.stack_bytes))),
+        **asdict(replace(image.footprint, stack_bytes=max(image.footprint.stack_bytes, stack_bytes))),
         first_call=_first_call(job, calls, backend.counts_cycles),
         spread=_spread(calls, backend.counts_cycles),
         data_indexed_tables=image.data_indexed_tables,
         ran_vectors=timed.ran_vectors if job.march.has_vectors else None,
         clock="markers" if backend.has_trace else "counters",
-        ring=asdict(contract.ring),
-        contract=_terms(contract),
-        output_seen=str(calls.output_seen),
-        butterflies=contract.butterflies,
         array_bytes=sum(map(len, image.arrays.values())),
         input=timed.input,
         checked=checked,
@@ -74,16 +90,12 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
         sources=tuple(SourceFile(name=name, sha256=sha256) for name, sha256 in image.origin.sources.items()),
         nttbench=version("nttbench"),
     )
-    if not job.proof_seconds:
-        return measurement
-    from nttbench.measure.proof import prove_image, with_verdict  # A sweep with no proof starts sooner without it.
-
-    status(Progress(Stage.PROVING))
-    return with_verdict(measurement, prove_image(job, image, job.proof_seconds, lambda: checker))
 
 
 def _first_call(job: Job, calls: Calls, counts_cycles: bool) -> FirstCall | None:
     """The first call's counts, if it does other work than the timed one. Cache misses are no other work."""
+    if not calls.first:
+        return None
     first, timed = calls.first.count, calls.timed.count
     if first.instret == timed.instret and (job.core.spec.caches or first.cycles == timed.cycles):
         return None
@@ -103,22 +115,6 @@ def _spread(calls: Calls, counts_cycles: bool) -> Spread | None:
     gaps = {name: abs(least.by_function.get(name, 0) - most.by_function.get(name, 0)) for name in names}
     functions = sorted((name for name in names if gaps[name]), key=lambda name: -gaps[name])
     return Spread(min=figure(least), max=figure(most), functions=tuple(functions))
-
-
-def _terms(contract: Contract) -> dict[str, str | int]:
-    """What the output was checked against, since a manifest can declare less than its scheme asks."""
-    terms: dict[str, str | int] = {
-        "element": str(contract.element),
-        "input": str(contract.input),
-        "output": str(contract.output or "any"),
-        "input_order": str(contract.input_order),
-        "output_order": str(contract.output_order),
-        "scale": contract.scale,
-        "wrap": "cyclic" if contract.cyclic else "negacyclic",
-    }
-    if isinstance(contract, MatrixContract):
-        terms |= {"matrix_input": str(contract.matrix_input), "matrix_order": str(contract.matrix_order)}
-    return terms
 
 
 def _setup(image: Image, backend: Backend, vlen: int | None) -> Setup:

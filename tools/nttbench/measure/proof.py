@@ -11,7 +11,7 @@ from nttbench.measure.single_input import check_input, unchecked_output
 from nttbench.prove.adapter import claim_for
 from nttbench.prove.claim import NotProved, Proved, Witness
 from nttbench.prove.verdicts import ProverFailed, verdict_on
-from nttbench.records import Image, Job
+from nttbench.records import Image, Job, is_ring_job
 from nttbench.results import Measurement, without_paths
 from nttbench.toolchain.compiler import find_compiler
 from nttbench.workloads.workload import Input
@@ -33,6 +33,8 @@ class Unproved:
 
 def prove_image(job: Job, image: Image, seconds: int, simulator: Callable[[], Backend]) -> Proved | Unproved:
     """The verdict within this much CPU time. Raises Refuted if `simulator`, called only at need, shows it wrong."""
+    if not is_ring_job(job):
+        return Unproved("the prover knows only transforms and products", finished=False)
     if job.accel:
         return Unproved("the prover has no model of an accelerator")
     try:

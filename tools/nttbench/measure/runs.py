@@ -13,10 +13,9 @@ from nttbench.infer.probe import RawCall
 from nttbench.measure.check import check_output
 from nttbench.measure.counts import count_calls
 from nttbench.measure.faults import check_run
-from nttbench.records import Count, Image, Job, Origin, Request, Run
+from nttbench.records import Count, Image, Job, Origin, Request, Run, is_ring_job
 from nttbench.ring.contract import Coefficients
-from nttbench.ring.formula import Interval
-from nttbench.workloads.workload import Input
+from nttbench.workloads.workload import Input, Values
 
 KERNEL_FAULTS = ("wrong-result", "out-of-bounds", "stray-write", "stack-overflow", "trap", "register")
 _RUNS = Cache("runs", Run)
@@ -26,48 +25,55 @@ _LIMIT_SHARE_WITH_DMA = 40  # Such a call is short, and large hardware is slow t
 
 @dataclass(frozen=True)
 class CheckedCall:
-    """A call whose output was right. `stack_bytes` is the deepest write in its run, if the firmware looked.
+    """A call whose output was right. `stack_bytes` is the deepest write in its run, if the firmware looked."""
 
-    `output` runs from its least coefficient to its greatest.
-    """
-
-    input: str
+    given: Input
     count: Count
     accel_cycles: int
     by_function: Mapping[str, int]
     stack_bytes: int
-    output: Interval
+    output: Values
     vlen: int | None
     ran_vectors: bool
+
+    @property
+    def input(self) -> str:
+        """The name of its input."""
+        return self.given.name
 
 
 def request_for(job: Job, *inputs: Input) -> Request:
     """The request that calls the kernel on each of these inputs, within the job's cycle limit."""
-    spec, workload = job.core.spec, job.workload
-    usual = workload.cycle_limit
-    if job.system.has_dma:
-        usual //= _LIMIT_SHARE_WITH_DMA
-    limit = job.options.max_cycles or spec.max_cycles or usual * max(1, job.core.most_wait_states)
-    return Request(tuple(map(workload.pack, inputs)), min(limit, MAX_CYCLES), vlen=job.options.vlen)
+    limit = job.options.max_cycles or _usual_limit(job)
+    return Request(tuple(map(job.workload.pack, inputs)), min(limit, MAX_CYCLES), vlen=job.options.vlen)
 
 
-def checked_pair(
-    job: Job, image: Image, backend: Backend, pair: tuple[Input, Input], request: Request
+def _usual_limit(job: Job) -> int:
+    """The cycle limit of a call. A core's own is chosen for transforms, and never cuts a whole scheme's short."""
+    core = job.core
+    usual = job.workload.cycle_limit * max(1, core.most_wait_states)
+    if not is_ring_job(job):
+        return max(usual * core.slowness, core.spec.max_cycles or 0)
+    return core.spec.max_cycles or (usual // _LIMIT_SHARE_WITH_DMA if job.system.has_dma else usual)
+
+
+def checked_calls(
+    job: Job, image: Image, backend: Backend, inputs: Sequence[Input], request: Request
 ) -> tuple[CheckedCall, ...]:
-    """Both calls of one run. The run may come from the cache; the checks never do.
+    """The one or two calls of a run. The run may come from the cache; the checks never do.
 
-    If the pair is refused, each input runs alone, which tells a fault of one input from one of a later call.
+    If a pair is refused, each input runs alone, which tells a fault of one input from one of a later call.
     """
     run = cached_run(image, backend, request)
     try:
-        return check(job, image, backend, pair, request, run)
+        return check(job, image, backend, inputs, request, run)
     except Refusal as refusal:
-        if refusal.cause not in KERNEL_FAULTS:
+        if refusal.cause not in KERNEL_FAULTS or len(inputs) == 1:
             raise
-        for given, operands in zip(pair, request.inputs, strict=True):
+        for given, operands in zip(inputs, request.inputs, strict=True):
             alone = replace(request, inputs=(operands,))
             check(job, image, backend, [given], alone, cached_run(image, backend, alone))
-        raise _only_in_a_later_call(refusal, pair) from None
+        raise _only_in_a_later_call(refusal, inputs) from None
 
 
 def check(
@@ -79,7 +85,6 @@ def check(
     outputs = [job.workload.unpack(data) for data in run.outputs]
     for given, output in zip(inputs, outputs, strict=True):
         check_output(job, given, output, explainer)
-    spans = [Interval(min(values), max(values)) for values in outputs]
     counts = count_calls(job, run, reply, backend.counts_cycles)
     accel_cycles = (reply.first_accel_cycles, reply.accel_cycles)[-len(inputs) :]
     by_function = run.by_function or tuple({} for _ in inputs)
@@ -89,12 +94,12 @@ def check(
         raise Refusal("simulator", f"--vlen is {request.vlen}, and the simulator ran with VLEN {vlen}")
     return tuple(
         CheckedCall(
-            given.name,
+            given,
             counts[index],
             accel_cycles[index],
             by_function[index],
             stack_bytes,
-            spans[index],
+            outputs[index],
             vlen,
             bool(reply.vector_calls >> index & 1),
         )
@@ -131,7 +136,7 @@ def cached_run(image: Image, backend: Backend, request: Request) -> Run:
     return run
 
 
-def _only_in_a_later_call(refusal: Refusal, pair: tuple[Input, Input]) -> Refusal:
+def _only_in_a_later_call(refusal: Refusal, pair: Sequence[Input]) -> Refusal:
     what = "\n".join(refusal.message.split("\n")[:2])
     return Refusal(
         refusal.cause,

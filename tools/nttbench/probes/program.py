@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nttbench.cache import build_once
 from nttbench.catalog.cores import Core
-from nttbench.catalog.kernel_manifest import KernelSection
-from nttbench.catalog.kernels import Kernel, resolve
+from nttbench.catalog.kernels.manifest import KernelSection
+from nttbench.catalog.kernels.ring import RingKernel, resolve
 from nttbench.catalog.manifest import parse
 from nttbench.catalog.schemes import ring_scheme
 from nttbench.errors import Refusal
@@ -85,7 +85,7 @@ just_return:
 _CLEARED = ("t0", "t1", "t2", "t3", "a4", "a5", "a6", "a7")
 
 
-def probe_kernel(core: Core, probes: Sequence[ProbeLoop]) -> Kernel:
+def probe_kernel(core: Core, probes: Sequence[ProbeLoop]) -> RingKernel:
     """The kernel that runs these probes. Its one op is called `ntt`, and it takes any input."""
     text = "\n".join(_source(core, probes)) + "\n"
 

@@ -3,11 +3,11 @@
 from nttbench.image.block import PAINT
 from nttbench.image.elf import Elf, read_elf
 from nttbench.prove.claim import Claim, Regions
-from nttbench.records import Image, Job, Span
+from nttbench.records import Image, RingJob, Span
 from nttbench.riscv.operands import signed
 
 
-def claim_for(job: Job, image: Image) -> Claim:
+def claim_for(job: RingJob, image: Image) -> Claim:
     """The call as firmware/runtime/driver.S makes it, after the set-up list of start.S.
 
     The claim holds only the kernel's own bytes. So two images that differ only in their driver give one claim.

@@ -10,7 +10,7 @@ from nttbench.catalog.system import System
 from nttbench.errors import NttbenchError, Refusal, Refuted
 from nttbench.measure.measure import Backends, measure
 from nttbench.measure.stages import Progress, Status
-from nttbench.records import Job, Site
+from nttbench.records import Job, Site, is_whole_job
 from nttbench.results import Failure, Measurement, Results, SweptSetting, without_paths
 from nttbench.sweep.estimate import longest_first
 from nttbench.sweep.requirements import job_tools, required_tools
@@ -55,6 +55,7 @@ def attempt(job: Job, status: Status = lambda _: None, backends: Backends = back
             kernel=job.kernel.id,
             op=job.op.name,
             shape=str(job.op.shape) if job.op.shape else None,
+            ntt=job.kernel.ntt if is_whole_job(job) else None,
             core=job.core.name,
             accel=job.system.accel_name,
             cause=cause,

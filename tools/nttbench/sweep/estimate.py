@@ -2,21 +2,31 @@
 
 from collections.abc import Sequence
 
-from nttbench.records import Job
+from nttbench.catalog.whole_schemes import standards
+from nttbench.records import Job, RingJob, is_ring_job
 
 _SECONDS_TO_BUILD = 0.5
 _CYCLES_PER_BUTTERFLY = 1000  # Over all of a job's inputs.
-_CYCLES_PER_INSTRUCTION = 4  # That guess is for a core that takes no more.
+_CYCLES_PER_INSTRUCTION = 50  # Of one call of a whole scheme, over all of its inputs.
+_SHARE_ON_SLOW_CORE = 15  # Such a core runs two of the inputs, and at about an instruction a cycle.
 
 
 def weight(job: Job) -> float:
-    """Guesses a job's seconds, to an order of magnitude. A product in software takes a step for each bit of q."""
+    """Guesses a job's seconds, to an order of magnitude."""
+    cycles = _ring_cycles(job) if is_ring_job(job) else _whole_cycles(job)
+    return _SECONDS_TO_BUILD + cycles * job.core.slowness / job.core.spec.cycles_per_second
+
+
+def _ring_cycles(job: RingJob) -> int:
+    """A product in software takes a step for each bit of q."""
     contract = job.op.contract
     cycles = _CYCLES_PER_BUTTERFLY * contract.steps
-    if not job.isa.has("m") and not job.accel:
-        cycles *= contract.ring.q.bit_length()
-    cycles *= max(1, job.core.costs.alu.cycles // _CYCLES_PER_INSTRUCTION)
-    return _SECONDS_TO_BUILD + cycles / job.core.spec.cycles_per_second
+    return cycles if job.isa.has("m") or job.accel else cycles * contract.ring.q.bit_length()
+
+
+def _whole_cycles(job: Job) -> int:
+    cycles = _CYCLES_PER_INSTRUCTION * standards()[job.kernel.scheme].instructions
+    return cycles // _SHARE_ON_SLOW_CORE if job.core.spec.slow else cycles
 
 
 def longest_first(jobs: Sequence[Job]) -> list[int]:

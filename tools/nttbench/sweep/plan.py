@@ -11,12 +11,14 @@ from nttbench import limits
 from nttbench.catalog.accels import Unsuited
 from nttbench.catalog.cores import Core
 from nttbench.catalog.flags import anchored_flags
-from nttbench.catalog.kernels import Kernel, why_not_this_shape
+from nttbench.catalog.kernels.kernel import Kernel
+from nttbench.catalog.kernels.ring import RingKernel, why_not_this_shape
 from nttbench.catalog.system import System
+from nttbench.catalog.whole_schemes import standards
 from nttbench.codegen.generate import why_not_generated
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import as_spelled
-from nttbench.records import Job, Options, Site
+from nttbench.records import Job, Options, Site, is_ring_job
 from nttbench.riscv.isa import Isa
 from nttbench.sorting import by_op
 from nttbench.sweep.select_accels import attach
@@ -43,9 +45,12 @@ class SweepPlan:
     own: list[Kernel]
 
     def proving(self, prove: bool | None, seconds: int | None) -> list[Job]:
-        """The jobs with a proof for all, for none, or else for the user's kernels."""
+        """The jobs with a proof for all, for none, or else for the user's kernels. A whole scheme is only tested."""
         limit = proof_limit(prove, seconds)
-        return [replace(job, proof_seconds=limit) if prove or job.kernel in self.own else job for job in self.jobs]
+        return [
+            replace(job, proof_seconds=limit) if is_ring_job(job) and (prove or job.kernel in self.own) else job
+            for job in self.jobs
+        ]
 
 
 class _Skip(NamedTuple):
@@ -72,7 +77,7 @@ def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
     ops = _ops(selection.op, kernels)
 
     jobs, has_own_job = [], False
-    skipped = [*kernels.skipped, *_accels_without(ops, kernels)]
+    skipped = [*kernels.skipped, *_without_any(ops, kernels)]
     left_out: dict[str, dict[str, None]] = {}
     for (core, site), option, candidate in itertools.product(cores, options, kernels.candidates):
         for job_or_reason in _jobs_of(candidate, ops, core, site, option, selection, kernels.own):
@@ -93,10 +98,10 @@ def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
 
 
 def plan_one(selection: Selection) -> Job:
-    """Finds the job of a command that looks at a single one. The op is `ntt` unless another is named."""
+    """Finds the job of a command that looks at a single one. A ring's op is `ntt` unless another is named."""
     jobs = plan(selection, beside_builtins=False).jobs
     if not selection.op:
-        jobs = [job for job in jobs if job.op.name == "ntt"] or jobs
+        jobs = [job for job in jobs if job.op.name == "ntt" or not is_ring_job(job)] or jobs
     if len(jobs) > 1:
         some = first_few([str(job) for job in jobs])
         raise UsageError(f"this command takes one kernel, op and core, and {len(jobs)} match: {some}")
@@ -132,8 +137,18 @@ def _ops(asked: Sequence[str], kernels: ChosenKernels) -> list[str]:
     asked = [as_spelled(name, offered) for name in asked]
     for name in asked:
         if name not in offered:
-            raise unknown_name("op", name, offered)
-    return sorted(set(asked or _usual_ops(offered, kernels) or offered), key=by_op)
+            raise _unknown_op(name, offered, bool(kernels.own))
+    of_rings = [name for name in offered if any(isinstance(k, RingKernel) and name in k.ops for k in deciding)]
+    of_whole_schemes = [name for kernel in deciding if not isinstance(kernel, RingKernel) for name in kernel.ops]
+    return sorted(set(asked or [*(_usual_ops(of_rings, kernels) or of_rings), *of_whole_schemes]), key=by_op)
+
+
+def _unknown_op(name: str, offered: list[str], has_own: bool) -> UsageError:
+    """Names a whole scheme that has the op, unless the user's kernel is meant to."""
+    owner = next((scheme.id for scheme in standards().values() if name.lower() in scheme.functions), None)
+    if owner and not has_own:
+        return UsageError(f"none of these kernels has the op {name.lower()}; a whole scheme such as {owner} does")
+    return unknown_name("op", name, offered)
 
 
 def _usual_ops(offered: list[str], kernels: ChosenKernels) -> list[str]:
@@ -146,12 +161,14 @@ def _usual_ops(offered: list[str], kernels: ChosenKernels) -> list[str]:
     return their_ops if len(others) == len(kernels.drivers) else transforms + their_ops
 
 
-def _accels_without(ops: list[str], kernels: ChosenKernels) -> list[str]:
-    """A line for each accelerator that has none of these ops."""
+def _without_any(ops: list[str], kernels: ChosenKernels) -> list[str]:
+    """A line for each accelerator and each whole scheme's kernel that has none of these ops."""
+    named = [(accel.name, driver) for driver, accel in kernels.drivers if accel]
+    named += [(kernel.id, kernel) for kernel, _ in kernels.candidates if not isinstance(kernel, RingKernel)]
     return [
-        f"{accel.name} has no {' or '.join(ops)}, only {' and '.join(driver.ops)}"
-        for driver, accel in kernels.drivers
-        if accel and driver.ops.keys().isdisjoint(ops)
+        f"{name} has no {' or '.join(ops)}, only {' and '.join(kernel.ops)}"
+        for name, kernel in named
+        if kernel.ops.keys().isdisjoint(ops)
     ]
 
 
@@ -173,7 +190,7 @@ def _jobs_of(
             yield _Skip(str(unsuited))
             return
     for name in (name for name in ops if name in kernel.ops):
-        for op in at_each_shape(kernel, kernel.ops[name], selection.shape, own):
+        for op in at_each_shape(kernel, name, selection.shape, own):
             for job in at_each_vlen(Job(kernel, op, core, options, system.accel, site), selection.vlen):
                 reason = _why_not_run(job)
                 yield _Skip(reason, str(job)) if reason else job
@@ -192,4 +209,5 @@ def _why_not_run(job: Job) -> str | None:
         return f"--march {job.options.march} does not suit a {job.isa} core"
     if needed and (needed.xlen != job.isa.xlen or not all(map(job.isa.has, needed.extensions))):
         return f"the kernel needs {needed}, and the core is {job.isa}"
-    return why_no_vectors(job) or why_not_this_shape(job.kernel, job.op) or why_not_generated(job)
+    misshapen = why_not_this_shape(job.kernel, job.op) if is_ring_job(job) else None
+    return why_no_vectors(job) or misshapen or why_not_generated(job)

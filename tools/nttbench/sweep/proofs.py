@@ -12,7 +12,7 @@ from nttbench.measure.costs import tuned_for_its_core
 from nttbench.measure.proof import Unproved, prove_image
 from nttbench.measure.stages import Progress, Stage
 from nttbench.prove.claim import Proved
-from nttbench.records import Job
+from nttbench.records import RingJob
 from nttbench.sweep.batch import JobStatus, require_tools
 from nttbench.sweep.estimate import longest_first
 from nttbench.toolchain.parallel import in_parallel
@@ -21,7 +21,7 @@ ProofOutcome = Proved | Refuted | Unproved
 
 
 def prove_jobs(
-    jobs: Sequence[Job], seconds: int, threads: int | None, status: JobStatus
+    jobs: Sequence[RingJob], seconds: int, threads: int | None, status: JobStatus
 ) -> Generator[tuple[int, ProofOutcome], None, None]:
     """Yields each job's index and verdict, as it ends. A job that does not build is not proved."""
 
@@ -42,10 +42,10 @@ def prove_jobs(
         yield from outcomes
 
 
-def _simulator(job: Job) -> Backend:
+def _simulator(job: RingJob) -> Backend:
     return edge_checker(job.system, job.site) or _own_backend(job)
 
 
-def _own_backend(job: Job) -> Backend:
+def _own_backend(job: RingJob) -> Backend:
     require_tools([job])
     return backend_for(job.system, job.site)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nttbench.catalog.accels import Accel, FittedAccel, find_accel, fit, with_headers
+from nttbench.catalog.accels import Accel, FittedAccel, Unsuited, find_accel, fit, with_headers
 from nttbench.catalog.cores import Core
-from nttbench.catalog.kernels import Kernel
+from nttbench.catalog.kernels.kernel import Kernel
+from nttbench.catalog.kernels.ring import RingKernel
 from nttbench.catalog.schemes import Scheme, builtin_schemes, find_scheme
 from nttbench.catalog.system import System
+from nttbench.catalog.whole_schemes import standards
 from nttbench.errors import UsageError
 
 
@@ -30,7 +32,12 @@ def usual_schemes(accels: list[Accel]) -> list[Scheme]:
 
 def attach(core: Core, accel: Accel, kernel: Kernel) -> tuple[Kernel, System]:
     """Builds the design for the kernel's ring, and joins it to the kernel and the core. Raises Unsuited."""
-    scheme = replace(find_scheme(kernel.scheme), ring=kernel.ring, element=kernel.element)
+    if isinstance(kernel, RingKernel):
+        scheme = replace(find_scheme(kernel.scheme), ring=kernel.ring, element=kernel.element)
+    elif ring := standards()[kernel.scheme].ring:
+        scheme = find_scheme(ring)
+    else:
+        raise Unsuited(f"{accel.name} cannot serve {kernel.scheme}: an accelerator is built for a ring")
     return with_headers(kernel, accel), System(core, fit(accel, scheme))
 
 

@@ -6,8 +6,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nttbench.catalog.accels import KERNEL_NAME, Accel, Unsuited, accel_kernel
-from nttbench.catalog.kernels import Kernel, builtin_kernels
+from nttbench.catalog.kernels.kernel import Kernel
+from nttbench.catalog.kernels.loading import (
+    builtin_kernels,
+    builtin_whole_kernels,
+    find_any_scheme,
+    whole_schemes_named,
+)
+from nttbench.catalog.kernels.whole import WholeKernel
 from nttbench.catalog.schemes import RING_ID, RNS_ID, Scheme, builtin_schemes, find_scheme
+from nttbench.catalog.whole_schemes import Standard, standards
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import matches_name
 from nttbench.ring.contract import Limbs
@@ -49,22 +57,25 @@ class _Matched(NamedTuple):
 
 def select_kernels(selection: Selection, beside_builtins: bool) -> ChosenKernels:
     """Finds the kernels of --kernel, --source and --accel, for the schemes of --scheme and --ring."""
-    schemes = [*map(find_scheme, selection.scheme), *map(_ring, selection.ring)]
+    schemes = [*map(find_any_scheme, selection.scheme), *map(_ring, selection.ring)]
     own = own_kernels(selection, schemes)
     accels = select_accels(selection.accel)
-    schemes = schemes or [find_scheme(kernel.scheme) for kernel in own]
+    schemes = schemes or [find_any_scheme(kernel.scheme) for kernel in own]
     if not schemes and not selection.kernel:
-        schemes = usual_schemes(accels)
+        schemes = [*usual_schemes(accels)]
 
     patterns = selection.kernel or _default_patterns(beside_builtins, bool(own), bool(accels))
-    matched = [_match(pattern, schemes, bool(accels), own) for pattern in patterns]
+    matched = [_match(pattern, schemes, selection.op, bool(accels), own) for pattern in patterns]
     if any(match.own and not match.software for match in matched):  # Otherwise --kernel only chooses their rivals.
         named = [kernel for match in matched for kernel in match.own]
         own = [kernel for kernel in own if kernel in named or (selection.op and _completes(kernel, named))]
     software = [kernel for match in matched for kernel in match.software]
     accelerated = {scheme.id: scheme for match in matched for scheme in match.accelerated}
     if accels and not accelerated and not own:
-        raise UsageError(f"--accel is for the kernel SCHEME/{KERNEL_NAME} and for --source, and neither was chosen")
+        hint = "; a whole scheme takes it as --ntt" if any(isinstance(k, WholeKernel) for k in software) else ""
+        raise UsageError(
+            f"--accel is for the kernel SCHEME/{KERNEL_NAME} and for --source, and neither was chosen{hint}"
+        )
 
     drivers, unsuited = _drivers(accels, list(accelerated.values()))
     skipped = [reason for match in matched for reason in match.skipped] + unsuited
@@ -93,39 +104,55 @@ def _default_patterns(beside_builtins: bool, has_own: bool, has_accel: bool) -> 
     return [f"*/{KERNEL_NAME}" if has_accel else "*"]
 
 
-def _match(pattern: str, schemes: list[Scheme], has_accel: bool, own: list[Kernel]) -> _Matched:
+def _match(
+    pattern: str, schemes: list[Scheme | Standard], ops: Sequence[str], has_accel: bool, own: list[Kernel]
+) -> _Matched:
     """Looks up a pattern SCHEME/NAME, among `schemes` if there are any.
 
-    Without a slash it names whole schemes, or else a kernel of the user's.
+    Without a slash it names all of a scheme's kernels, or else a kernel of the user's.
     """
     scheme_pattern, _, name_pattern = pattern.partition("/")
     name_pattern = name_pattern or "*"
-    named = [scheme for scheme in schemes or _schemes_for(scheme_pattern) if matches_name(scheme.id, scheme_pattern)]
-    software = [kernel for kernel in builtin_kernels(named) if matches_name(kernel.name, name_pattern)]
+    named = [s for s in schemes or _schemes_for(scheme_pattern, ops) if matches_name(s.id, scheme_pattern)]
+    rings = [scheme for scheme in named if isinstance(scheme, Scheme)]
+    software = [kernel for kernel in _software(named) if matches_name(kernel.name, name_pattern)]
     theirs = [k for k in own if any(k.scheme == scheme.id for scheme in named) and _is_called(k, name_pattern)]
     if not named:
         theirs = [kernel for kernel in own if _is_called(kernel, pattern)]
-    if named and has_accel and matches_name(KERNEL_NAME, name_pattern):
-        return _Matched(software, named, [], theirs)
-    if named and not theirs and name_pattern.lower() == KERNEL_NAME:
+    if rings and has_accel and matches_name(KERNEL_NAME, name_pattern):
+        return _Matched(software, rings, [], theirs)
+    if rings and not theirs and name_pattern.lower() == KERNEL_NAME:
         raise UsageError(f"{pattern} needs hardware, as in --accel parametric:pe=8; see `nttbench list accels`")
-    too_wide = [scheme for scheme in named if isinstance(scheme.element, Limbs)]
+    too_wide = [scheme for scheme in rings if isinstance(scheme.element, Limbs)]
     if not software and not too_wide and not theirs:
-        known = builtin_kernels(schemes) or builtin_kernels(builtin_schemes().values())
+        known = _software(schemes) or _software([*builtin_schemes().values(), *standards().values()])
         raise unknown_name("kernel", pattern, (kernel.id for kernel in (*known, *own)))
     skipped = [f"no built-in software serves {scheme.id}; it needs --accel or --source" for scheme in too_wide]
     return _Matched(software, [], skipped, theirs)
+
+
+def _software(schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
+    """The built-in kernels of these schemes."""
+    rings = builtin_kernels(scheme for scheme in schemes if isinstance(scheme, Scheme))
+    return [*rings, *builtin_whole_kernels(scheme for scheme in schemes if isinstance(scheme, Standard))]
 
 
 def _is_called(kernel: Kernel, pattern: str) -> bool:
     return kernel.name == pattern or matches_name(kernel.name, pattern)
 
 
-def _schemes_for(pattern: str) -> list[Scheme]:
-    """The schemes that a pattern may name. `*` alone leaves out those that run only on request."""
+def _schemes_for(pattern: str, ops: Sequence[str]) -> list[Scheme | Standard]:
+    """The schemes that a pattern may name. `*` alone leaves out the rings that run only on request.
+
+    A pattern that fits a ring takes in a whole scheme only if one of its `ops` is asked for.
+    """
     if RING_ID.fullmatch(pattern.lower()) or RNS_ID.fullmatch(pattern.lower()):
         return [find_scheme(pattern)]
-    return [scheme for scheme in builtin_schemes().values() if scheme.default or pattern != "*"]
+    rings = [scheme for scheme in builtin_schemes().values() if scheme.default or pattern != "*"]
+    whole = whole_schemes_named(pattern)
+    if ops and not whole:
+        whole = [scheme for scheme in standards().values() if any(op.lower() in scheme.functions for op in ops)]
+    return [*rings, *whole]
 
 
 def _drivers(accels: list[Accel], schemes: list[Scheme]) -> tuple[list[Candidate], list[str]]:

@@ -1,19 +1,26 @@
 """The user's own kernels, from --source and the options that go with it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nttbench.catalog.kernel_manifest import SYMBOL, KernelSection
-from nttbench.catalog.kernels import MANIFEST, Kernel, load_manifest, resolve
+from nttbench.catalog.kernels.kernel import MANIFEST, Kernel
+from nttbench.catalog.kernels.loading import USERS_INTERFACE, load_manifest
+from nttbench.catalog.kernels.manifest import SYMBOL, KernelSection, WholeSection
+from nttbench.catalog.kernels.ring import resolve
+from nttbench.catalog.kernels.whole import resolve_whole
 from nttbench.catalog.manifest import parse
 from nttbench.catalog.schemes import Scheme, builtin_schemes
 from nttbench.catalog.sources import expand, is_pattern, sources_among
+from nttbench.catalog.whole_schemes import Standard
 from nttbench.errors import UsageError
 from nttbench.sweep.selection import DEFAULT_OPS, Selection
 
+_OWN_NAME = "own"
 
-def own_kernels(selection: Selection, schemes: list[Scheme]) -> list[Kernel]:
+
+def own_kernels(selection: Selection, schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
     """Loads the kernels of --source: those of each manifest, and one for each --symbol in the loose files."""
     paths = [path for given in selection.source for path in _expanded(given)]
     manifests = [path for path in paths if path.is_dir() or path.suffix == ".toml"]
@@ -53,10 +60,11 @@ def _expanded(given: Path) -> list[Path]:
     raise UsageError(f"no source file and no {MANIFEST} matches {given}")
 
 
-def _from_manifest(path: Path, schemes: list[Scheme]) -> list[Kernel]:
+def _from_manifest(path: Path, schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
     if path.is_dir() and not (path / MANIFEST).exists():
         raise UsageError(f"no {MANIFEST} in {path}; write one, or name the source files (docs/kernels.md)")
-    kernels = load_manifest(path / MANIFEST if path.is_dir() else path, schemes or [*builtin_schemes().values()])
+    rings = [scheme for scheme in schemes or builtin_schemes().values() if isinstance(scheme, Scheme)]
+    kernels: list[Kernel] = [*load_manifest(path / MANIFEST if path.is_dir() else path, rings)]
     if schemes:
         kernels = [kernel for kernel in kernels if any(kernel.scheme == scheme.id for scheme in schemes)]
     if not kernels:
@@ -64,20 +72,48 @@ def _from_manifest(path: Path, schemes: list[Scheme]) -> list[Kernel]:
     return kernels
 
 
-def _from_loose_files(selection: Selection, files: list[Path], schemes: list[Scheme]) -> list[Kernel]:
-    if not selection.symbol or not schemes:
+def _from_loose_files(selection: Selection, files: list[Path], schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
+    rings = [scheme for scheme in schemes if isinstance(scheme, Scheme)]
+    if not schemes or (rings and not selection.symbol):
         if missing := [path for path in files if not path.suffix and not path.exists()]:
             raise UsageError(f"no folder {missing[0]}")
         raise UsageError("--source FILE needs --symbol NAME, and --scheme ID or --ring N,Q (docs/kernels.md)")
     for symbol in selection.symbol:
         if not re.fullmatch(SYMBOL, symbol):
             raise UsageError(f"--symbol takes only the name of a function, not '{symbol}'")
-    ops = selection.op or DEFAULT_OPS[: len(selection.symbol)]
+    sources = [str(path) for path in files]
+    kernels: list[Kernel] = []
+    for scheme in schemes:
+        if isinstance(scheme, Scheme):
+            kernels += _ring_kernels(selection, sources, scheme)
+        else:
+            kernels.append(_whole_kernel(selection, sources, scheme))
+    return [replace(kernel, has_manifest=False) for kernel in kernels]
+
+
+def _ring_kernels(selection: Selection, sources: list[str], scheme: Scheme) -> list[Kernel]:
+    """One kernel for each --symbol, which names it."""
+    tables = [
+        {"name": symbol, "sources": sources, "ops": {op: {"symbol": symbol}}}
+        for op, symbol in _symbols(selection, DEFAULT_OPS)
+    ]
+    return [resolve(parse(KernelSection, table), scheme, Path.cwd()) for table in tables]
+
+
+def _whole_kernel(selection: Selection, sources: list[str], scheme: Standard) -> Kernel:
+    """One kernel with the op of each --symbol or, without any, with all ops by their usual symbols."""
+    pairs = _symbols(selection, [*scheme.functions]) if selection.symbol else []
+    ops = {op: {"symbol": symbol} for op, symbol in pairs}
+    if len(ops) < len(pairs):
+        raise UsageError(f"an implementation of {scheme.id} has one function for each op; give each --op once")
+    name = pairs[0][1] if len(pairs) == 1 else _OWN_NAME
+    section = parse(WholeSection, {"name": name, "sources": sources, "ops": ops})
+    return resolve_whole(section, scheme, Path.cwd(), USERS_INTERFACE)
+
+
+def _symbols(selection: Selection, usual_ops: Sequence[str]) -> list[tuple[str, str]]:
+    """Each op with its --symbol."""
+    ops = selection.op or usual_ops[: len(selection.symbol)]
     if len(ops) != len(selection.symbol):
         raise UsageError("give one --symbol for each --op, in the same order")
-    tables = [
-        {"name": symbol, "sources": [str(path) for path in files], "ops": {op: {"symbol": symbol}}}
-        for op, symbol in zip(ops, selection.symbol, strict=True)
-    ]
-    sections = [parse(KernelSection, table) for table in tables]
-    return [replace(resolve(own, scheme, Path.cwd()), has_manifest=False) for scheme in schemes for own in sections]
+    return list(zip(ops, selection.symbol, strict=True))

@@ -31,8 +31,8 @@ class Selection:
     """The options that choose jobs. Each field is one option of the command line, which may repeat for a sequence."""
 
     core: Annotated[Texts, Flag("NAME", "A core of `nttbench list`, or your FOLDER[:VARIANT].")] = ()
-    kernel: Annotated[Texts, Flag("GLOB", "Kernels, such as ml-kem/ref, 'falcon-*' or your own.")] = ()
-    op: Annotated[Texts, Flag("NAME", "ntt and intt by default; pointwise, polymul, dot, matvec or another.")] = ()
+    kernel: Annotated[Texts, Flag("GLOB", "Kernels, such as ml-kem/ref, 'falcon-*', ml-kem-768 or yours.")] = ()
+    op: Annotated[Texts, Flag("NAME", "Such as polymul or sign; by default ntt, intt or a whole scheme's.")] = ()
     shape: Annotated[Texts, Flag("ROWSxCOLUMNS", "The matrix of dot and matvec; the scheme's by default.")] = ()
     accel: Annotated[Texts, Flag("NAME[:K=V,...]", "Hardware for SCHEME/accel and for --source.")] = ()
     scheme: Annotated[Texts, Flag("ID", "The scheme of --source; alone, all its kernels.")] = ()
@@ -42,7 +42,7 @@ class Selection:
     name: Annotated[str | None, Flag("TEXT", "Your kernel's name in tables.")] = None
     include: Annotated[Paths, Flag("FOLDER", "Headers for --source.", short="-I")] = ()
     define: Annotated[Texts, Flag("NAME[=VALUE]", "A macro for --source.", short="-D")] = ()
-    stack_limit: Annotated[int | None, Flag("BYTES", "For --source; 32768 by default.", least=0, most=STACK_BYTES)] = (
+    stack_limit: Annotated[int | None, Flag("BYTES", "For --source; 32768 for a ring.", least=0, most=STACK_BYTES)] = (
         None
     )
     opt: Annotated[Texts, Flag("LEVEL", "The -O level; -O2 by default.", short="-O")] = ()

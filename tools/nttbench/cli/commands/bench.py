@@ -9,6 +9,7 @@ from nttbench.cli.counterexample import replay_advice
 from nttbench.cli.options import ProofSeconds, selecting
 from nttbench.cli.progress import sweep_progress
 from nttbench.files import build_dir
+from nttbench.records import is_whole_job
 from nttbench.report.tables.terminal import measurement_tables
 from nttbench.sweep import saving
 from nttbench.sweep.batch import require_tools
@@ -46,6 +47,8 @@ def command(
     require_tools(planned.jobs)
     for reason in planned.skipped:
         say(f"skipped {reason}")
+    if prove and any(map(is_whole_job, planned.jobs)):
+        say("skipped the proofs of whole schemes: the prover knows only transforms and products")
 
     sweep = Sweep(planned.proving(prove, seconds), out)
     try:

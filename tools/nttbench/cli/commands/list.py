@@ -4,8 +4,9 @@ import typer
 
 from nttbench.catalog.accels import builtin_accels
 from nttbench.catalog.cores import builtin_cores
-from nttbench.catalog.kernels import builtin_kernels
+from nttbench.catalog.kernels.loading import builtin_kernels, builtin_whole_kernels
 from nttbench.catalog.schemes import builtin_schemes
+from nttbench.catalog.whole_schemes import standards
 from nttbench.report.text.formats import aligned
 
 
@@ -15,15 +16,17 @@ def _cores() -> str:
 
 
 def _schemes() -> str:
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for scheme in builtin_schemes().values():
         description = scheme.description if scheme.default else f"{scheme.description}; on request"
         rows.append((scheme.id, description, scheme.element.name, str(scheme.ring.n), str(scheme.ring.q)))
+    rows += [(scheme.id, f"{scheme.description}; on request", "", "", "") for scheme in standards().values()]
     return aligned(("scheme", "description", "element", "n", "q"), rows, left=3)
 
 
 def _kernels() -> str:
-    rows = [(k.id, " ".join(k.ops), k.description) for k in builtin_kernels(builtin_schemes().values())]
+    kernels = [*builtin_kernels(builtin_schemes().values()), *builtin_whole_kernels(standards().values())]
+    rows = [(kernel.id, " ".join(kernel.ops), kernel.description) for kernel in kernels]
     return aligned(("kernel", "ops", "description"), rows, left=3)
 
 

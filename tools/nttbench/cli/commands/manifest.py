@@ -9,13 +9,16 @@ from typer import Option
 from nttbench import limits, outputs, seals
 from nttbench.adopt.adopt import adopt
 from nttbench.adopt.calling import Given
-from nttbench.catalog.kernels import MANIFEST, builtin_kernels, read_arguments
+from nttbench.catalog.kernels.kernel import MANIFEST
+from nttbench.catalog.kernels.loading import builtin_kernels
+from nttbench.catalog.kernels.ring import read_arguments
 from nttbench.catalog.manifest import inside
 from nttbench.catalog.schemes import find_scheme
 from nttbench.cli.console import say
 from nttbench.cli.options import ProofSeconds, Texts, selecting, spelling
+from nttbench.cli.single import ring_job
 from nttbench.errors import Refusal, UsageError
-from nttbench.records import Job
+from nttbench.records import RingJob
 from nttbench.ring import formula
 from nttbench.ring.contract import Element
 from nttbench.ring.matrix import MATRIX_KINDS
@@ -62,7 +65,7 @@ def command(
     print(path)
 
 
-def _jobs(selection: Selection, folder_name: str) -> list[Job]:
+def _jobs(selection: Selection, folder_name: str) -> list[RingJob]:
     """One job for each --symbol, in order. The kernel takes the folder's name, unless a built-in one has it."""
     if not selection.source or any(path.is_dir() or path.suffix == ".toml" for path in selection.source):
         raise UsageError("give the source files with --source, and each function with --symbol (docs/kernels.md)")
@@ -74,7 +77,7 @@ def _jobs(selection: Selection, folder_name: str) -> list[Job]:
     if len(set(ops)) < len(ops):
         raise UsageError("a manifest has one function for each op; give each --op once")
     planned = plan(selection, beside_builtins=False)
-    jobs = [job for job in planned.jobs if not job.kernel.has_manifest]
+    jobs = [ring_job(job, "manifest") for job in planned.jobs if not job.kernel.has_manifest]
     if len(jobs) != len(selection.symbol):
         raise UsageError("\n  ".join(["this command takes one core, scheme, compiler and -O level", *planned.skipped]))
     jobs.sort(key=lambda job: ops.index(job.op.name))
@@ -83,7 +86,7 @@ def _jobs(selection: Selection, folder_name: str) -> list[Job]:
     return [replace(job, kernel=replace(job.kernel, name=name)) for job in jobs]
 
 
-def _for_each(option: str, texts: Texts, jobs: Sequence[Job]) -> Sequence[str | None]:
+def _for_each(option: str, texts: Texts, jobs: Sequence[RingJob]) -> Sequence[str | None]:
     """The value of an option for each job. A single one holds for all."""
     if not texts or len(texts) == 1:
         return [texts[0] if texts else None] * len(jobs)
@@ -92,7 +95,7 @@ def _for_each(option: str, texts: Texts, jobs: Sequence[Job]) -> Sequence[str | 
     return texts
 
 
-def _given(job: Job, args: str | None, valid: str | None) -> Given:
+def _given(job: RingJob, args: str | None, valid: str | None) -> Given:
     contract, given = job.op.contract, Given()
     if args is not None:
         with inside("--args"):
@@ -108,7 +111,7 @@ def _given(job: Job, args: str | None, valid: str | None) -> Given:
     return given
 
 
-def _bench_command(selection: Selection, jobs: Sequence[Job], source: Path) -> str:
+def _bench_command(selection: Selection, jobs: Sequence[RingJob], source: Path) -> str:
     words = ["nttbench", "bench"]
     for name in _SETTINGS_OF_A_RUN:
         values = getattr(selection, name, None) or ()

@@ -8,10 +8,11 @@ from nttbench.cli.console import say
 from nttbench.cli.counterexample import replay_advice
 from nttbench.cli.options import ProofSeconds, selecting
 from nttbench.cli.progress import sweep_progress
+from nttbench.cli.single import ring_job
 from nttbench.errors import Refuted
 from nttbench.measure.proof import Unproved
 from nttbench.prove.claim import Proved
-from nttbench.records import Job
+from nttbench.records import RingJob
 from nttbench.report.text.templating import printable
 from nttbench.sweep.batch import require_compilers
 from nttbench.sweep.estimate import weight
@@ -35,7 +36,7 @@ def command(
     Beside --source, built-in kernels are proved only if --kernel names them.
     """
     planned = plan(selection, beside_builtins=False)
-    jobs, names = planned.jobs, job_names(planned.jobs)
+    jobs, names = [ring_job(job, "prove") for job in planned.jobs], job_names(planned.jobs)
     require_compilers(jobs)
     for reason in planned.skipped:
         say(f"skipped {reason}")
@@ -59,7 +60,7 @@ def command(
     raise typer.Exit(0 if proved == len(jobs) else 1)
 
 
-def _verdict(selection: Selection, job: Job, outcome: ProofOutcome) -> str:
+def _verdict(selection: Selection, job: RingJob, outcome: ProofOutcome) -> str:
     match outcome:
         case Proved(output):
             return f"proved for every input in {job.op.contract.input_text}; the output lies in {output}"

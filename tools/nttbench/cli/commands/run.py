@@ -8,7 +8,7 @@ from nttbench.catalog.manifest import inside
 from nttbench.cli import memory_file
 from nttbench.cli.input_file import largest_file, parse_coefficients
 from nttbench.cli.options import selecting
-from nttbench.cli.single import working_on
+from nttbench.cli.single import ring_job, working_on
 from nttbench.errors import UsageError
 from nttbench.files import read_text
 from nttbench.image.build import build_image
@@ -43,7 +43,7 @@ def command(
     if input_bits and input_format == "text":
         raise UsageError("--input-bits goes with --input-format hex")
     is_hex = input_format == "hex" if input_format else input_bits or path.suffix.lower() in memory_file.SUFFIXES
-    job = plan_one(selection)
+    job = ring_job(plan_one(selection), "run")
     text = read_text(Path("/dev/stdin") if path == Path("-") else path, largest_file(job.op.contract))
     with inside(path):
         if is_hex:

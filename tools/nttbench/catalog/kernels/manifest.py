@@ -15,6 +15,7 @@ LINKER_NAME = r"[A-Za-z_.$][A-Za-z0-9_.$]*"
 # A linker's name, or one of C++ such as `ns::ntt<256>(int*)`. The name of its source file and a colon may come first.
 SYMBOL = rf"(?:[A-Za-z0-9_.-]+:)?(?:::)?{LINKER_NAME}(?:(?:::|[<(])[A-Za-z0-9_:<>(),*&\[\] -]*)?"
 Symbol = Annotated[str, StringConstraints(pattern=f"^{SYMBOL}$")]
+ADDRESS = rf"&{SYMBOL}( *\+ *[0-9]{{1,10}})?"  # As an argument
 MOST_ARGUMENTS = 8
 Arguments = Annotated[list[Formula], Field(max_length=MOST_ARGUMENTS)]
 
@@ -46,17 +47,12 @@ class OpSection(Terms):
     cache: Formula | None = None
 
 
-class KernelSection(ManifestSection):
-    """The top level of a kernel.toml."""
+class CodeSection(ManifestSection):
+    """The keys at the top level of every kernel.toml."""
 
     name: str | None = None
     description: str = ""
     scheme: str | list[str] | None = None
-    ring: RingSection | None = None
-    element: ElementName | None = None
-    layers: int | None = None
-    psi: int | None = None
-    shape: str | int | None = None
     sources: list[RelativePath] | None = None
     generator: str | None = None
     include: list[RelativePath] = Field(default_factory=list)
@@ -64,10 +60,36 @@ class KernelSection(ManifestSection):
     flags: list[Line] = Field(default_factory=list)
     isa: str | None = None
     setup: Symbol | None = None
-    stack_limit: Annotated[int, Field(ge=0, le=limits.STACK_BYTES)] = 32768
+    stack_limit: Annotated[int, Field(ge=0, le=limits.STACK_BYTES)] | None = None
     edges: Edges = "all"
     data_indexed_tables: bool = False
+    only: dict[str, Toml] = Field(default_factory=dict)
+
+
+class KernelSection(CodeSection):
+    """The top level of the kernel.toml of a ring."""
+
+    ring: RingSection | None = None
+    element: ElementName | None = None
+    layers: int | None = None
+    psi: int | None = None
+    shape: str | int | None = None
     constants: dict[Identifier, Formula] = Field(default_factory=dict)
     tables: dict[Identifier, TableSection] = Field(default_factory=dict)
     ops: dict[Identifier, OpSection] = Field(min_length=1)
-    only: dict[str, Toml] = Field(default_factory=dict)
+
+
+class WholeOpSection(ManifestSection):
+    """One `[ops.NAME]` table of a whole scheme."""
+
+    symbol: Symbol | None = None
+    args: Arguments | None = None
+    sources: list[RelativePath] = Field(default_factory=list)
+
+
+class WholeSection(CodeSection):
+    """The top level of the kernel.toml of a whole scheme."""
+
+    ops: dict[Identifier, WholeOpSection] = Field(default_factory=dict)
+    parts: dict[Identifier, str] = Field(default_factory=dict)
+    public: list[Symbol] = Field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Kernels: their records, the keys of a kernel.toml, and how one becomes the other."""

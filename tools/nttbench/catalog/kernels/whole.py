@@ -1,0 +1,94 @@
+"""The kernels of a whole scheme: implementations of ML-KEM, ML-DSA or Keccak."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nttbench.catalog.kernels.common import check_argument, resolve_code
+from nttbench.catalog.kernels.kernel import Argument, Kernel, Op, Part
+from nttbench.catalog.kernels.manifest import ADDRESS, WholeOpSection, WholeSection
+from nttbench.catalog.manifest import Formula, inside
+from nttbench.catalog.sources import named_sources
+from nttbench.catalog.whole_schemes import Caller, Standard
+from nttbench.errors import UsageError, unknown_name
+from nttbench.patterns import as_spelled
+from nttbench.workloads.whole.base import Interface, WholeWorkload
+from nttbench.workloads.whole.registry import workload_for
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeOp(Op):
+    """An operation of a standard. `symbol` is the implementation's function.
+
+    If there is a `caller`, that gets the `args` and calls the function. `interface` says what is asked of it.
+    The counts of an op that `varies_by_design` say nothing about leaks.
+    """
+
+    caller: Caller | None
+    interface: Interface
+    varies_by_design: bool
+
+    def workload(self, scheme: str) -> WholeWorkload:
+        return workload_for(scheme, self.name, self.interface)
+
+    @property
+    def entry(self) -> str:
+        return self.caller.symbol if self.caller else self.symbol
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeKernel(Kernel):
+    """An implementation of one whole scheme. The timing of its `public` functions may depend on secrets."""
+
+    ops: Mapping[str, WholeOp]
+    public: tuple[str, ...]
+
+    @property
+    def ntt(self) -> str | None:
+        """What results call the transform that is linked in, if one is."""
+        return next((part.kernel.id for part in self.parts if part.name == "ntt"), None)
+
+
+def resolve_whole(
+    section: WholeSection, standard: Standard, folder: Path, interface: Interface, parts: tuple[Part, ...] = ()
+) -> WholeKernel:
+    """The kernel of a manifest for one whole scheme. With no `ops`, it has them all, by their usual symbols."""
+    declared = {as_spelled(name, standard.functions): op for name, op in section.ops.items()}
+    if len(declared) < len(section.ops):
+        raise UsageError("two ops differ only in their letter case")
+    declared = declared or dict.fromkeys(standard.functions, WholeOpSection())
+    ops = {name: _op(name, op, standard, folder, interface) for name, op in declared.items()}
+    code = replace(resolve_code(section, standard.id, folder, ops, standard.stack_limit), parts=parts)
+    return WholeKernel(**vars(code), public=tuple(section.public))
+
+
+def _op(name: str, section: WholeOpSection, standard: Standard, folder: Path, interface: Interface) -> WholeOp:
+    if name not in standard.functions:
+        raise unknown_name(f"op of {standard.id}", name, standard.functions)
+    buffers = tuple(buffer.name for buffer in workload_for(standard.id, name, interface).buffers)
+    with inside(f"op {name}"):
+        caller = standard.callers.get(name)
+        if caller and section.args is not None:
+            raise UsageError(f"it takes no `args`, as it is called like {standard.functions[name]}")
+        return WholeOp(
+            name=name,
+            symbol=section.symbol or standard.functions[name],
+            args=buffers if section.args is None else _arguments(section.args, buffers),
+            sources=named_sources(folder, section.sources),
+            caller=caller,
+            interface=interface,
+            varies_by_design=standard.varies_by_design,
+        )
+
+
+def _arguments(declared: list[Formula], buffers: tuple[str, ...]) -> tuple[Argument, ...]:
+    listed = ", ".join(f'"{name}"' for name in buffers)
+    for arg in declared:
+        if isinstance(arg, int):
+            check_argument(arg, arg)
+        elif arg not in buffers and not re.fullmatch(ADDRESS, arg):
+            raise UsageError(f"""an argument is {listed}, "&symbol" or an integer, not '{arg}'""")
+    if not set(buffers) <= set(declared):
+        raise UsageError(f"`args` must have {listed}")
+    return tuple(declared)
