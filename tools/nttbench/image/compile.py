@@ -25,10 +25,14 @@ _CXX_FLAGS = ("-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics")
 
 @dataclass(frozen=True)
 class KernelObject:
-    """An object or archive in the build's folder, and the source that it was compiled or copied from."""
+    """An object or archive in the build's folder, and the source that it was compiled or copied from.
+
+    `is_support` marks what nttbench adds to the kernel, as a library would.
+    """
 
     file: str
     source: Path
+    is_support: bool = False
 
 
 def code_flags(job: Job, compiler: Compiler) -> list[str]:

@@ -19,6 +19,7 @@ from nttbench.image.objdump import disassemble, name_the_isa, parse_listing
 from nttbench.image.origin import has_compiled_code, linked_prebuilt, user_files
 from nttbench.image.prebuilt import check_extensions, producer
 from nttbench.image.reach import Reach, follow
+from nttbench.image.support.memory import memory_routines
 from nttbench.image.symbols import missing_symbol, with_linker_names
 from nttbench.records import Footprint, Image, Job, Markers, Origin, Span
 from nttbench.riscv.instructions import Listing, missing_extension
@@ -56,6 +57,9 @@ def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> l
     # With a cache, the size of the code must not decide which sets the data falls into.
     plain = Layout(data_alignment=_PAGE if job.core.spec.caches else _LINE)
     linked = _link(job, compiler, objects, plain, folder)
+    if routines := memory_routines(job, compiler, linked.map, folder):
+        objects += routines
+        linked = _link(job, compiler, objects, plain, folder)
     layout = _layout(job, plain, linked)
     if layout != plain:
         linked = _link(job, compiler, objects, layout, folder)

@@ -40,8 +40,8 @@ def linked_prebuilt(objects: list[KernelObject], sections: Iterable[InputSection
 
 
 def has_compiled_code(objects: list[KernelObject], code: Iterable[InputSection]) -> bool:
-    """Whether any of the code was compiled here. With -flto, such code comes from a temporary file."""
-    compiled = {owner.file for owner in objects if owner.source.suffix not in PREBUILT}
+    """Whether any of the kernel's own code was compiled here. With -flto, such code comes from a temporary file."""
+    compiled = {owner.file for owner in objects if owner.source.suffix not in PREBUILT and not owner.is_support}
     return any(section.file in compiled or re.search(r"\.ltrans\d*\.o$", section.file) for section in code)
 
 

@@ -1,0 +1,1 @@
+"""What nttbench links in where a kernel lacks it."""
