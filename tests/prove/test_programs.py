@@ -10,6 +10,7 @@ import pytest
 from nttbench.prove.claim import Claim, CpuClock, Regions, Stuck
 from nttbench.prove.execution import branches, fetch, routines
 from nttbench.prove.execution.call import Call, Legacy
+from nttbench.prove.execution.memory import Memory
 from nttbench.prove.symbolic.bounds import tighten
 from nttbench.prove.symbolic.forms import InputAtom, NameAtom, cone, evaluate
 from nttbench.prove.symbolic.naming import Habit
@@ -60,8 +61,10 @@ class Writer:
                 return [immediate(name, x, rng.choice([0, y, y]), rng.choice([0, 1, 3, 8, 15, 16, Q, 31]))]
             case 3 | 4:
                 return [self.access("l", x)]
-            case 5 | 6:
+            case 5:
                 return [self.access("s", x)]
+            case 6:
+                return self.copy(x)
             case 7:
                 return self.look_up(x, y)
             case 8 if not depth:
@@ -80,6 +83,13 @@ class Writer:
         if letter == "l":
             return Decoded(name, Kind.LOAD, rd=register, rs1=base, imm=offset)
         return Decoded(name, Kind.STORE, rs1=base, rs2=register, imm=offset)
+
+    def copy(self, register):
+        """A load, and a store of the same width."""
+        load = store = self.access("l", register)
+        while store.kind is Kind.LOAD or ACCESSES[store.mnemonic].size != ACCESSES[load.mnemonic].size:
+            store = self.access("s", register)
+        return [load, store]
 
     def look_up(self, register, index):
         name, shift = self.rng.choice([("lb", 0), ("lbu", 0), ("lh", 1), ("lhu", 1), ("lw", 2)])
@@ -176,5 +186,21 @@ def test_a_symbolic_call_agrees_with_concrete_ones(seeds, monkeypatch):
 
 def test_a_join_that_forgets_the_stores_of_one_way_is_caught(monkeypatch):
     monkeypatch.setattr(branches.Paths, "_joined_cells", lambda _self, _fork, taken, _other: taken)
+    with pytest.raises(AssertionError):
+        count_checked(range(150), monkeypatch)
+
+
+def test_a_copy_that_exchanges_the_parts_of_a_word_is_caught(monkeypatch):
+    store = Memory.store_packed
+
+    def exchanging(self, cells, address, packed):
+        store(
+            self,
+            cells,
+            address,
+            packed._replace(cells=dict(zip(packed.cells, reversed(packed.cells.values()), strict=True))),
+        )
+
+    monkeypatch.setattr(Memory, "store_packed", exchanging)
     with pytest.raises(AssertionError):
         count_checked(range(150), monkeypatch)

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import pytest
-from support import job, small_kernel, write
 
 from nttbench.image.build import build_image
 from nttbench.measure.measure import measure
+from support import job, small_kernel, write
 
 # Every pair of alignments with every length up to two unrolled turns, and for memmove every overlap both ways.
 EVERY_CASE = r"""
@@ -56,7 +56,10 @@ def test_a_byte_takes_a_fraction_of_the_instructions_of_a_byte_loop(tmp_path, ca
 
 def test_a_kernel_keeps_its_own_routine_and_gets_the_others(tmp_path):
     own = """#include <stddef.h>
-    void *memcpy(void *to, const void *from, size_t n) { while (n--) ((volatile char *)to)[n] = ((char *)from)[n]; return to; }"""
+    void *memcpy(void *to, const void *from, size_t n) {
+        while (n--) ((volatile char *)to)[n] = ((char *)from)[n];
+        return to;
+    }"""
     image = build_image(small_kernel(tmp_path, "memset(copy, 0, 32);", ahead=own))
     link_map = (image.folder / "image.map").read_text()
     assert "support-memset.o" in link_map

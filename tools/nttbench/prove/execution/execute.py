@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from nttbench.prove.claim import Claim, CpuClock, Imprecise, Violation
 from nttbench.prove.execution.fetch import instruction_at
-from nttbench.prove.execution.memory import BLANK, UNSET, Cells, Memory, Unset, Value
+from nttbench.prove.execution.memory import BLANK, UNSET, Cells, Memory, Packed, Unset, Value, narrower_cells
 from nttbench.prove.execution.routines import Routine, routine_at
 from nttbench.prove.symbolic.algebra import Algebra
 from nttbench.prove.symbolic.bounds import tighten
@@ -68,6 +68,7 @@ class Machine:
         self._conditions = conditions(claim.xlen)
         self._fetched: dict[int, tuple[Decoded, Operation | None]] = {}
         self._routines: dict[int, Routine] = {}
+        self._packed: dict[int, Packed] = {}  # The last that each register was loaded with.
 
     def run(self, state: State, steps: int) -> Fork | None:
         """Runs at most this many instructions. It stops at the return, and before a fork, which it gives back."""
@@ -161,7 +162,11 @@ class Machine:
             value = registers[instruction.rs2]
             if isinstance(value, Unset) and (address not in self.claim.stack and address not in self.claim.variables):
                 raise Violation(f"it stores {value.description} in an array")
-            self.memory.store(state.cells, address, size, value)
+            packed = self._packed.get(instruction.rs2)
+            if packed and packed.value is value and packed.size == size:
+                self.memory.store_packed(state.cells, address, packed)
+            else:
+                self.memory.store(state.cells, address, size, value)
             if self.claim.has_pairs and not state.shared:
                 self.memory.name_pair(state.cells, address)
         elif kind is Kind.LUI or kind is Kind.AUIPC:
@@ -213,7 +218,10 @@ class Machine:
             raise Violation(f"it reads {address:#x}, which this call has not set")
         if isinstance(value, Unset):
             return value
-        return self.value(value if 8 * size == self.claim.xlen else self.algebra.wrapped(value, 8 * size, extends))
+        value = self.value(value if 8 * size == self.claim.xlen else self.algebra.wrapped(value, 8 * size, extends))
+        if isinstance(value, Form) and (cells := narrower_cells(state.cells, address, size)):
+            self._packed[instruction.rd] = Packed(value, size, cells)
+        return value
 
     def _look_up(self, state: State, address: Form, size: int, extends: bool) -> Form:
         """The address takes only every `stride`-th value of its interval, and each of those must be in a table."""

@@ -36,6 +36,17 @@ class MemoryCell(NamedTuple):
 Cells = dict[int, MemoryCell]  # By address. No two overlap.
 
 
+class Packed(NamedTuple):
+    """A loaded `value` of `size` bytes, and the narrower cells that it was put together from, by their offsets.
+
+    If it is stored unchanged, as by memcpy, so are they. To take a sum apart again would lose their residues.
+    """
+
+    value: Form
+    size: int
+    cells: Cells
+
+
 class Memory:
     """Reads and writes `Cells`, which lie over `image`: the bytes at the start of the call.
 
@@ -72,6 +83,11 @@ class Memory:
         elif isinstance(value, Unset) and 8 * size != self._claim.xlen:
             value = BLANK
         cells[address] = MemoryCell(size, value, self._algebra.pc, named)
+
+    def store_packed(self, cells: Cells, address: int, packed: Packed) -> None:
+        self._check(address, packed.size, "writes")
+        self._clear(cells, address, packed.size)
+        cells.update({address + offset: cell for offset, cell in packed.cells.items()})
 
     def read(self, cells: Cells, address: int, size: int) -> Value:
         """As `load`, for an address that has been checked, and with no naming."""
@@ -157,6 +173,18 @@ class Memory:
 
 def as_form(value: int | Form) -> Form:
     return constant(value) if isinstance(value, int) else value
+
+
+def narrower_cells(cells: Cells, address: int, size: int) -> Cells:
+    """The cells that fill these bytes, by their offsets, or none unless there are several."""
+    found, offset = {}, 0
+    while offset < size:
+        cell = cells.get(address + offset)
+        if not cell or cell.size >= size:
+            return {}
+        found[offset] = cell
+        offset += cell.size
+    return found
 
 
 def _covering(cells: Cells, address: int, size: int) -> tuple[int, MemoryCell] | None:
