@@ -1,0 +1,1 @@
+"""C that lets a transform with one contract stand in for a transform with another."""

@@ -1,0 +1,1 @@
+"""Ops of other kernels, linked into the image of a whole scheme."""
