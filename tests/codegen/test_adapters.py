@@ -38,7 +38,7 @@ def random_range(rng, element, q):
     usual = [(0, q - 1), (1 - q, q - 1), (-(q // 2), q // 2), (0, 2 * q - 1), (0, q), (-q, 2 * q), (q, 2 * q - 1)]
     low = rng.randint(-9 * q, 9 * q)
     ranges = [*usual, (low, low + q - 1), (low, low + rng.randint(q, 200 * q)), (-(1 << 40), 1 << 33)]
-    return rng.choice([element.range, *(r for r in map(lambda ends: Interval(*ends), ranges) if element.range.covers(r))])
+    return rng.choice([element.range, *filter(element.range.covers, (Interval(*ends) for ends in ranges))])
 
 
 def random_adapter(seed):
@@ -137,7 +137,9 @@ def test_so_it_does_for_many_more_contracts(tmp_path):
 
 
 UNSIGNED = replace(contract(kind="intt", output="(-q, q)"), element=Element("uint16_t"), input=Interval(0, 3328))
-ODD = Adapter(contract(kind="intt", output="(-q, q)"), replace(UNSIGNED, output=None, scale=1, input_order="natural"), ("a",))
+ODD = Adapter(
+    contract(kind="intt", output="(-q, q)"), replace(UNSIGNED, output=None, scale=1, input_order="natural"), ("a",)
+)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +147,7 @@ ODD = Adapter(contract(kind="intt", output="(-q, q)"), replace(UNSIGNED, output=
     [
         ("x += sign_mask(x) & Q;", "", "the kernel's input is out of its range"),
         (r"[to_kernel_origins[k]]", "[to_kernel_origins[k] ^ 1]", "differ"),
-        ("u + 32768u", "u", "differ"),
+        ("u + 32768u", "u - 32768u", "differ"),
     ],
 )
 def test_a_planted_fault_is_found(tmp_path, right, wrong, complaint):

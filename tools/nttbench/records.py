@@ -11,7 +11,7 @@ from typing_extensions import TypeVar
 from nttbench.catalog.accels import FittedAccel
 from nttbench.catalog.boards import Board
 from nttbench.catalog.cores import Core
-from nttbench.catalog.kernels.kernel import Kernel, Op
+from nttbench.catalog.kernels.kernel import Kernel, Op, Part
 from nttbench.catalog.kernels.ring import RingKernel, RingOp
 from nttbench.catalog.kernels.whole import WholeKernel, WholeOp
 from nttbench.catalog.system import System
@@ -94,7 +94,24 @@ class Job(Generic[K, P]):
         """What the core can execute. Spike takes on any extension but those that its name fixes."""
         if not self.core.takes_any_extension:
             return self.core.isa
-        return self.core.isa.plus(*(name for name in self.march.extensions if not self.march.standard.has(name)))
+        used = (
+            name for job in self.with_its_parts for name in job.march.extensions if not job.march.standard.has(name)
+        )
+        return self.core.isa.plus(*used)
+
+    @property
+    def given_flags(self) -> tuple[str, ...]:
+        """The compiler flags of all manifests that go into the image, and those of the command line."""
+        return (*(flag for job in self.with_its_parts for flag in job.kernel.flags), *self.options.cflags)
+
+    @property
+    def with_its_parts(self) -> "list[Job]":
+        """The job, and the job of each of its parts."""
+        return [self, *map(self.of_part, self.kernel.parts)]
+
+    def of_part(self, part: Part) -> "Job":
+        """The job that measures a part alone, with the same hardware and options."""
+        return Job(part.kernel, part.op, self.core, self.options, self.accel, self.site, self.proof_seconds)
 
 
 RingJob = Job[RingKernel, RingOp]
@@ -163,6 +180,14 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class LinkedPart:
+    """Where the code of a part lies, with that of its adapter. Two transforms from one source are the part `ntt`."""
+
+    name: str
+    code: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
 class Image:
     """A linked job. `sha256` is of the loadable bytes, which fill `ram`.
 
@@ -200,6 +225,7 @@ class Image:
     spares: dict[str, Span]
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    parts: tuple[LinkedPart, ...] = ()
 
     @property
     def elf(self) -> Path:

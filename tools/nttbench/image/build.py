@@ -13,6 +13,8 @@ from nttbench.image.construct import OUTPUTS, construct, read_image
 from nttbench.records import Image, Job
 from nttbench.toolchain.compiler import Compiler, find_compiler
 
+_OPTIMISATION_FLAG = re.compile(r"-O\w?|-fno-[a-z-]+\d?")  # Such a flag makes the tools read no other file.
+
 
 def build_image(job: Job) -> Image:
     """The image of a job. It has spares for a second input, unless a board has no room for them."""
@@ -40,19 +42,21 @@ def _image(job: Job, has_spares: bool) -> Image:
 
 
 def _reads_only_shipped_files(job: Job) -> bool:
-    kernel, homes = job.kernel, {shipped("firmware"), shipped("cores")}
-    own = [path for path in (*job.sources, *kernel.include) if homes.isdisjoint(path.parents)]
-    return not (own or kernel.flags or job.options.cflags)
+    homes = {shipped("firmware"), shipped("cores")}
+    paths = [path for each in job.with_its_parts for path in (*each.sources, *each.kernel.include)]
+    has_own = any(homes.isdisjoint(path.parents) for path in paths)
+    return not has_own and all(map(_OPTIMISATION_FLAG.fullmatch, job.given_flags))
 
 
 def _recipe(job: Job, compiler: Compiler, has_spares: bool) -> str:
     """The key of a built-in kernel's image. It takes in every file in the kernel's folders, read or not."""
     spec = job.core.spec
-    folders = dict.fromkeys([*(source.parent for source in job.sources), *job.kernel.include])
+    jobs = job.with_its_parts
+    folders = dict.fromkeys(path for each in jobs for path in (*(s.parent for s in each.sources), *each.kernel.include))
     return digest(
         (job.kernel, job.op, code_flags(job, compiler), compiler.stamp, job.isa),
         [(path.name, file_digest(path)) for folder in folders for path in sorted(folder.iterdir())],
         (job_header(job, has_spares), spec.memory_map, spec.caches),
-        Destination.of(job.core, job.march).key if job.kernel.generator else None,
+        Destination.of(job.core, job.march).key if job.kernel.is_tuned else None,
         code_digest("image", "codegen", "workloads", "ring", "toolchain", "records", "riscv", "timing"),
     )

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,24 +57,31 @@ def uses_lto(job: Job) -> bool:
 
 def compile_kernel(job: Job, compiler: Compiler, folder: Path) -> list[KernelObject]:
     """Compiles the kernel's sources and its generated ones into objects in `folder`, and copies prebuilt ones there."""
-    generated = generated_sources(job)
-    for name, text in generated.items():
-        (folder / name).write_text(text)
-    sources = [*job.sources, *(Path(name) for name in generated if not name.endswith(".h"))]
-    objects = []
-    for index, source in enumerate(sources):
-        output = f"kernel-{index}{'.a' if source.suffix == '.a' else '.o'}"
-        if source.suffix in PREBUILT:
-            for prebuilt in read_objects(source):
-                check_abi(job, prebuilt)
-            shutil.copyfile(source, folder / output)
-        else:
-            command = compile_command(job, compiler, source, folder)
-            if command[0] == compiler.gcc:
-                command.append(f"-Wa,--MD,{output}.as.d")
-            _compile(command, _as_assembler_reads(source, output, folder), output, folder)
-        objects.append(KernelObject(output, source))
-    return objects
+    sources = [*job.sources, *write_generated(generated_sources(job), folder)]
+    return [compile_source(job, compiler, source, f"kernel-{index}", folder) for index, source in enumerate(sources)]
+
+
+def write_generated(files: Mapping[str, str], folder: Path, home: Path = Path()) -> list[Path]:
+    """Writes these texts into `home` within the folder. Returns those that are to be compiled, as seen from there."""
+    (folder / home).mkdir(exist_ok=True)
+    for name, text in files.items():
+        (folder / home / name).write_text(text)
+    return [home / name for name in files if not name.endswith(".h")]
+
+
+def compile_source(job: Job, compiler: Compiler, source: Path, stem: str, folder: Path) -> KernelObject:
+    """Compiles one source with the job's flags into the object `stem`, or copies a prebuilt one."""
+    output = f"{stem}{'.a' if source.suffix == '.a' else '.o'}"
+    if source.suffix in PREBUILT:
+        for prebuilt in read_objects(source):
+            check_abi(job, prebuilt)
+        shutil.copyfile(source, folder / output)
+    else:
+        command = compile_command(job, compiler, source, folder)
+        if command[0] == compiler.gcc:
+            command.append(f"-Wa,--MD,{output}.as.d")
+        _compile(command, _as_assembler_reads(source, output, folder), output, folder)
+    return KernelObject(output, source)
 
 
 def compile_runtime(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> None:
@@ -85,7 +93,8 @@ def compile_runtime(job: Job, compiler: Compiler, has_spares: bool, folder: Path
 
 def files_read(job: Job, folder: Path) -> list[Path]:
     """The sources, and all that the compiler and the assembler say that they read."""
-    return [*job.sources, *(path for depfile in sorted(folder.glob("*.d")) for path in prerequisites(depfile))]
+    sources = [source for each in job.with_its_parts for source in each.sources]
+    return [*sources, *(path for depfile in sorted(folder.glob("*.d")) for path in prerequisites(depfile))]
 
 
 def compile_command(job: Job, compiler: Compiler, source: Path, folder: Path) -> list[str | Path]:

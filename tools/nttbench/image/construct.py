@@ -17,6 +17,7 @@ from nttbench.image.layout import CallSections, Layout, LinkMap, read_map
 from nttbench.image.link import link
 from nttbench.image.objdump import disassemble, name_the_isa, parse_listing
 from nttbench.image.origin import has_compiled_code, linked_prebuilt, user_files
+from nttbench.image.parts.build import with_linked_parts, with_parts
 from nttbench.image.prebuilt import check_extensions, producer
 from nttbench.image.reach import Reach, follow
 from nttbench.image.support.memory import memory_routines
@@ -53,6 +54,7 @@ def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> l
     """Compiles and links, and links again if the first link shows that the kernel needs another layout."""
     objects = compile_kernel(job, compiler, folder)
     job = with_linker_names(job, compiler, objects, folder)
+    objects, parts = with_parts(job, compiler, objects, folder)
     compile_runtime(job, compiler, has_spares, folder)
     # With a cache, the size of the code must not decide which sets the data falls into.
     plain = Layout(data_alignment=_PAGE if job.core.spec.caches else _LINE)
@@ -73,6 +75,7 @@ def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> l
     sizes = footprint(linked.elf, linked.listing, linked.reach, variables)
     elf = _guard_variables(linked, folder / "image.elf") if variables else linked.elf
     image = _describe(job, _origin(job, compiler, objects, linked, folder), elf, linked.listing, sizes, variables)
+    image = with_linked_parts(image, parts, linked.map)
     _check_instructions(job, image, linked.listing, linked.reach)
     (folder / "image.lst").write_text(linked.text, encoding="utf-8")
     (folder / "image.hex").write_text(elf.hex_words())

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -102,6 +104,22 @@ def unloaded_sections(path: Path) -> list[str]:
     used = {symbol["st_shndx"] for symbol in _symbols(elf) if symbol["st_info"]["type"] != "STT_SECTION"}
     sections = enumerate(elf.iter_sections())
     return [s.name for index, s in sections if index in used and not s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
+
+
+def constant_tables(path: Path) -> dict[str, str]:
+    """A hash of each table that has a read-only section of an object to itself and holds no address, by its name."""
+    elf = _parse(path.read_bytes())
+    sections = list(elf.iter_sections())
+    relocated = {section["sh_info"] for section in sections if section["sh_type"] == "SHT_RELA"}
+    named = [symbol for symbol in _symbols(elf) if isinstance(symbol["st_shndx"], int)]
+    names_in = Counter(symbol["st_shndx"] for symbol in named)
+    tables = {}
+    for symbol in named:
+        index, section = symbol["st_shndx"], sections[symbol["st_shndx"]]
+        if section["sh_flags"] == SH_FLAGS.SHF_ALLOC and names_in[index] == 1 and index not in relocated:
+            place = f"{section['sh_addralign']} {symbol['st_value']} ".encode()
+            tables[symbol.name] = hashlib.sha256(place + section.data()).hexdigest()
+    return tables
 
 
 def _parse(content: bytes | bytearray) -> ELFFile:

@@ -9,6 +9,7 @@ from nttbench.files import shipped
 from nttbench.image.compile import RUNTIME, KernelObject, code_flags, uses_lto
 from nttbench.image.elf import unloaded_sections
 from nttbench.image.layout import MAP, Layout, write_layout
+from nttbench.image.parts.names import restore_names, without_suffixes
 from nttbench.image.symbols import missing_symbol
 from nttbench.records import Job
 from nttbench.toolchain import needs
@@ -19,6 +20,7 @@ from nttbench.toolchain.process import excerpt, run
 _SYSTEM = {"stdin", "stdout", "stderr", "_exit", "getpid", "kill", "__heap_start", "_sbrk", "_write", "_close"}
 # The names around the inputs that HTIF simulators need to be global.
 _HTIF_SYMBOLS = ("tohost", "fromhost", "begin_signature", "end_signature")
+_LINKER_FLAGS = ("-l", "-L", "-Wl,", "-mno-relax")
 
 
 def link(job: Job, compiler: Compiler, objects: list[KernelObject], layout: Layout, folder: Path) -> list[Path]:
@@ -52,7 +54,9 @@ def link(job: Job, compiler: Compiler, objects: list[KernelObject], layout: Layo
                 raise missing_symbol(symbol, compiler, objects, folder)
         for owner in objects:
             errors = errors.replace(owner.file, owner.source.name)
-        raise _explain(job, compiler, errors)
+        raise _explain(job, compiler, without_suffixes(errors))
+    if job.kernel.parts:
+        restore_names(folder / "image.elf")
     return [*scripts, *(Path(line) for line in done.stdout.splitlines() if Path(line).is_file())]
 
 
@@ -76,12 +80,13 @@ def _link_flags(job: Job, compiler: Compiler) -> list[str]:
     Libraries are chosen by the standard extensions alone. With -flto the code is generated here.
     """
     flags = code_flags(job, compiler)
+    of_parts = [flag for part in job.kernel.parts for flag in part.kernel.flags if flag.startswith(_LINKER_FLAGS)]
     if uses_lto(job):
         if compiler.is_clang:
             raise Refusal("link", "-flto needs GCC, as Clang's objects are linked by GCC's linker")
-        return flags
-    own = [flag for flag in flags if flag.startswith(("-l", "-L", "-Wl,", "-mno-relax"))]
-    return [*compiler.gcc_flags(job.march.standard), *own]
+        return [*flags, *of_parts]
+    own = [flag for flag in flags if flag.startswith(_LINKER_FLAGS)]
+    return [*compiler.gcc_flags(job.march.standard), *own, *of_parts]
 
 
 def _explain(job: Job, compiler: Compiler, errors: str) -> Refusal:

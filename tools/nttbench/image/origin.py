@@ -16,8 +16,7 @@ from nttbench.toolchain.compiler import Compiler
 
 def user_files(job: Job, compiler: Compiler, compiled: list[Path], linked: list[Path], folder: Path) -> dict[str, str]:
     """The SHA-256 of each source, header and library of the user's that the tools read, by its shortest name."""
-    flags = (*job.kernel.flags, *job.options.cflags)
-    library_folders = {Path(flag[2:]) for flag in flags if flag.startswith("-L")}
+    library_folders = {Path(flag[2:]) for flag in job.given_flags if flag.startswith("-L")}
     read = [*compiled, *(path for path in linked if path.parent in library_folders)]
     paths = {path.resolve(): Path(os.path.normpath(path)) for path in read if path.is_absolute() and path.is_file()}
     not_theirs = {home.resolve() for home in (folder, shipped("firmware"), shipped("cores"))}

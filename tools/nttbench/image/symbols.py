@@ -59,8 +59,18 @@ class Definition:
 
 def with_linker_names(job: Job, compiler: Compiler, objects: list[KernelObject], folder: Path) -> Job:
     """The job with the linker's names for its functions, its set-up function and each `&symbol` of its arguments."""
-    finder = _Finder(job, compiler, objects, folder)
+    return each_with_linker_names([job], compiler, objects, folder)[0]
 
+
+def each_with_linker_names(jobs: list[Job], compiler: Compiler, objects: list[KernelObject], folder: Path) -> list[Job]:
+    """The same for several ops of one kernel, which share these objects."""
+    finder = _Finder(jobs[0], compiler, objects, folder)
+    named = [_with_names(job, finder) for job in jobs]
+    finder.expose()
+    return named
+
+
+def _with_names(job: Job, finder: "_Finder") -> Job:
     def argument(arg: str | int) -> str | int:
         if isinstance(arg, int) or not arg.startswith("&"):
             return arg
@@ -72,7 +82,6 @@ def with_linker_names(job: Job, compiler: Compiler, objects: list[KernelObject],
         symbol = finder.linker_name(op.prepare.symbol, is_code=True)
         op = replace(op, prepare=Prepare(symbol, tuple(map(argument, op.prepare.args))))
     setup = job.kernel.setup and finder.linker_name(job.kernel.setup, is_code=True)
-    finder.expose()
     return replace(job, op=op, kernel=replace(job.kernel, setup=setup))
 
 

@@ -22,7 +22,7 @@ def stated_costs(core: Core, site: Site) -> Costs | None:
 
 def tuned_for_its_core(job: Job[K, P], backend: Callable[[], Backend] | None = None) -> Job[K, P]:
     """The job to build an image from. Only a generated kernel needs its core's costs."""
-    return with_costs(job, backend) if job.kernel.generator else job
+    return with_costs(job, backend) if job.kernel.is_tuned else job
 
 
 def with_costs(job: Job[K, P], backend: Callable[[], Backend] | None = None) -> Job[K, P]:

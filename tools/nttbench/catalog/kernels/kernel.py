@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from nttbench.ring.contract import Contract
 from nttbench.ring.inputs import Edges
 from nttbench.ring.matrix import MatrixShape
 from nttbench.riscv.isa import Isa
@@ -96,11 +97,20 @@ class Kernel:
     def id(self) -> str:
         return f"{self.scheme}/{self.name}"
 
+    @property
+    def is_tuned(self) -> bool:
+        """Whether a generator writes its code, or that of a part, for the core."""
+        return bool(self.generator) or any(part.kernel.generator for part in self.parts)
+
 
 @dataclass(frozen=True)
 class Part:
-    """An op of another kernel that is linked in, and called by this `name`."""
+    """An op of another kernel that is linked in, and called by this `name`.
+
+    If it was swapped in, `wanted` is the contract that its caller relies on, which may differ from the op's own.
+    """
 
     name: str
     kernel: Kernel
     op: Op
+    wanted: Contract | None = None

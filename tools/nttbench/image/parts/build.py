@@ -1,18 +1,18 @@
 """Compiles the parts of a kernel as they would be compiled alone, and points the kernel's calls at them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nttbench.catalog.kernels.kernel import Argument, Part
 from nttbench.codegen.adapters.adapter import adapter_for
 from nttbench.codegen.adapters.source import adapter_source
-from nttbench.image.compile import LINKER_FLAGS, KernelObject, compile_source, write_generated
-from nttbench.image.layout import InputSection
+from nttbench.image.compile import KernelObject, compile_source, write_generated
+from nttbench.image.layout import LinkMap
 from nttbench.image.parts.generated import generated_code
 from nttbench.image.parts.names import as_machine_code, rename, set_apart, undefined_names
 from nttbench.image.symbols import each_with_linker_names
-from nttbench.records import Job, LinkedPart
+from nttbench.records import Image, Job, LinkedPart
 from nttbench.toolchain.compiler import Compiler
 
 _TRANSFORMS = ("ntt", "intt")
@@ -33,29 +33,28 @@ class CompiledPart:
 
 def with_parts(
     job: Job, compiler: Compiler, objects: list[KernelObject], folder: Path
-) -> tuple[Job, list[KernelObject], list[CompiledPart]]:
-    """Compiles each part that the objects call. Returns the job and the objects to link, and these parts."""
+) -> tuple[list[KernelObject], list[CompiledPart]]:
+    """Compiles each part that the objects call. Returns all the objects to link, and these parts."""
     called = undefined_names(compiler, objects, folder) if job.kernel.parts else set()
     parts = [part for part in job.kernel.parts if part.name in called]
     if not parts:
-        return job, objects, []
+        return objects, []
     compiled = [_compile(job, group, compiler, folder) for group in _groups(parts)]
     objects = as_machine_code(job, compiler, objects, folder)
     for owner in objects:
         rename({name: entry for part in compiled for name, entry in part.entries.items()}, compiler, owner, folder)
-    flags = dict.fromkeys(flag for part in parts for flag in part.kernel.flags if flag.startswith(LINKER_FLAGS))
-    job = replace(job, kernel=replace(job.kernel, flags=(*job.kernel.flags, *flags)))
-    return job, [*objects, *(owner for part in compiled for owner in part.objects)], compiled
+    return [*objects, *(owner for part in compiled for owner in part.objects)], compiled
 
 
-def linked_parts(parts: Iterable[CompiledPart], code: tuple[InputSection, ...]) -> tuple[LinkedPart, ...]:
-    """Where the link put the code of each part. One that the op never calls has none, and is left out."""
-    linked = []
+def with_linked_parts(image: Image, parts: list[CompiledPart], link_map: LinkMap) -> Image:
+    """The image, with where the link put each part. One that the op never calls has no code, and is left out."""
+    linked, indexes_by_data = [], image.data_indexed_tables
     for part in parts:
         files = {owner.file for owner in part.objects}
-        if spans := tuple(section.span for section in code if section.file.partition("(")[0] in files):
-            linked.append(LinkedPart(part.name, spans, part.data_indexed_tables))
-    return tuple(linked)
+        if code := tuple(each.span for each in link_map.within(image.code) if each.file.partition("(")[0] in files):
+            linked.append(LinkedPart(part.name, code))
+            indexes_by_data = indexes_by_data or part.data_indexed_tables
+    return replace(image, parts=tuple(linked), data_indexed_tables=indexes_by_data)
 
 
 def _groups(parts: list[Part]) -> list[list[Part]]:
@@ -79,7 +78,7 @@ def _compile(whole: Job, parts: list[Part], compiler: Compiler, folder: Path) ->
     name = parts[0].name
     home = Path(f"part-{name}")  # Holds its nttbench.h and all else that is generated for it.
     generated = generated_code(whole.of_part(parts[0]))
-    kernel = replace(parts[0].kernel, include=(home, *parts[0].kernel.include))
+    kernel = replace(parts[0].kernel, flags=(*parts[0].kernel.flags, f"-I{home}"))
     jobs = [whole.of_part(replace(part, kernel=kernel)) for part in parts]
     sources = [*jobs[0].sources, *write_generated(generated.files, folder, home)]
     objects = [compile_source(jobs[0], compiler, each, f"{home}-{k}", folder) for k, each in enumerate(sources)]

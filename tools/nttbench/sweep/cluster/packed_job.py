@@ -79,7 +79,7 @@ def pack_core(system: System) -> PackedCore:
 def pack_job(job: Job, core: PackedCore) -> PackedJob:
     """Packs a job. One with files of the user's is built here first, as only the tools know which files it reads."""
     rest = {name: value for name, value in vars(job).items() if name not in ("core", "accel")}
-    flags = (*job.kernel.flags, *job.options.cflags)
+    flags = job.given_flags
     roots = own_paths(rest, flags)
     if roots or any("/" in flag for flag in flags):
         image = build_image(job)
