@@ -9,7 +9,7 @@ from nttbench.report.study.entries import merge
 from nttbench.report.study.metrics import METRICS
 from nttbench.report.tables.pivot import tables
 from nttbench.report.text.formats import write
-from nttbench.results import Measurement, Results, Setup, Synthesis, save_results
+from nttbench.results import Measurement, Results, Setup, Synthesis, WholeScheme, save_results
 
 GCC = "riscv64-unknown-elf-gcc (12.2.0-14) 12.2.0"
 CLANG = "Debian clang version 14.0.6, with the libraries of GCC 12.2.0"
@@ -66,3 +66,13 @@ def parsed(csv_text):
 def rows(*records, **options):
     """The first table, as a dictionary for each row."""
     return parsed(text(*records, style="csv", **options))
+
+
+def whole(kernel="kem/ref", ntt="r/ref", ntt_cycles=200_000, *, op="encaps", own="r/ref", facts=(), **fields):
+    """A whole scheme that spends 800,000 cycles outside its transform. `facts` are further fields of `whole`."""
+    spent = {"keccak": 600_000, "ntt": ntt_cycles, "products": 100_000, "sampling": 60_000, "rest": 40_000}
+    record = WholeScheme(**{"own_ntt": own, "breakdown": spent, "heap_bytes": 0} | dict(facts))
+    usual = {"cycles": 800_000 + ntt_cycles, "clock": "markers", "checked": {"small": ("random-1", "random-2")}}
+    if ntt and "/" not in ntt:
+        usual["accel"] = ntt
+    return measured(kernel, op=op, ntt=ntt, whole=record, **usual | fields)

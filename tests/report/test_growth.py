@@ -4,7 +4,7 @@ import cProfile
 
 import pytest
 
-from figures import made, measured, study, synthesised
+from figures import made, measured, study, synthesised, whole
 from nttbench import limits
 from nttbench.errors import UsageError
 from nttbench.report.page.page import as_html, gather
@@ -52,6 +52,14 @@ def another_pair_of_the_same_code(k):
     return [measured(f"s{k}/{name}", image_sha256=str(k)) for name in ("compact", "fast")]
 
 
+def another_swap(k):
+    return [whole(f"kem/mine{k}"), whole(f"kem/mine{k}", "r/fast", 500 + k)]
+
+
+def another_transform(k):
+    return [whole(), whole(ntt=f"r/mine{k}", ntt_cycles=500 + k)]
+
+
 def calls(make, records, count):
     found = study(*(record for k in range(count) for record in records(k)))
     with cProfile.Profile() as profile:
@@ -70,6 +78,8 @@ def calls(make, records, count):
         another_accelerator,
         another_contract,
         another_pair_of_the_same_code,
+        another_swap,
+        another_transform,
     ],
 )
 def test_four_times_the_input_takes_four_times_the_work(make, records):

@@ -3,15 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 
-from nttbench.errors import unknown_name
-from nttbench.patterns import as_spelled
 from nttbench.report.page import svg
 from nttbench.report.page.svg import Plot, Point
 from nttbench.report.study.area_time import Fpga
 from nttbench.report.study.baseline import find_baseline
 from nttbench.report.study.contracts import contract_remarks
 from nttbench.report.study.entries import REFERENCE, Entry, Host, Study, grouped, ranks, sweeps
-from nttbench.report.study.labels import describe_build, host_labels
+from nttbench.report.study.labels import describe_build, host_labels, names_host
 from nttbench.report.study.metrics import CYCLES, MICROSECONDS, count
 from nttbench.report.study.twins import joined
 from nttbench.report.tables.notes import figure, figure_notes, setting_notes
@@ -46,10 +44,7 @@ class Charts:
         self.labels = host_labels(study.hosts)
         self._short, self._order = _short_labels(self.labels), ranks(self.labels)
         self.swept = any(len(tried) > 1 for tried in jobs)
-        headline = headline and as_spelled(headline, (m.core for m in self.labels))
-        named = [m for m, label in self.labels.items() if headline in (None, m.core, m.name, label)]
-        if not named:
-            raise unknown_name("core", str(headline), self.labels.values())
+        named = [host for host, label in self.labels.items() if names_host(headline, host, label)] or self.labels
         sizes = {host: len(entries) for host, entries in grouped(best, lambda entry: entry.host).items()}
         self.headline = max(named, key=lambda host: (host.timed, sizes[host]))
 

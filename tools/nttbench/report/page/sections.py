@@ -7,21 +7,25 @@ from typing import TypeAlias
 
 from nttbench.errors import UsageError
 from nttbench.report.page.charts import Charts, Panels
+from nttbench.report.page.faster_ntt import by_core, headline_sentence, stacked_bars
 from nttbench.report.page.hardware import area_against_latency, gains
 from nttbench.report.page.which_core import WhichCore
 from nttbench.report.papers.architectures import architecture_tables
 from nttbench.report.papers.mert_table3 import hardware_table
 from nttbench.report.papers.mert_table5 import comparable, paper_tables, published
 from nttbench.report.study.area_time import Fpga
+from nttbench.report.study.baseline import find_baseline
 from nttbench.report.study.entries import REFERENCE, Entry, Study, grouped, sweeps
-from nttbench.report.study.labels import HOST_FACETS, row_columns, without_own_flags
+from nttbench.report.study.labels import HOST_FACETS, host_labels, row_columns, without_own_flags
 from nttbench.report.study.metrics import CYCLES, METRICS, Metric
 from nttbench.report.study.twins import joined
 from nttbench.report.tables.contract_columns import contract_columns
 from nttbench.report.tables.marks import mark_notes
 from nttbench.report.tables.notes import figure, spread_table, unit_notes
 from nttbench.report.tables.pivot import best_settings, kernels_by_cores
+from nttbench.report.tables.swaps import swap_table
 from nttbench.report.tables.syntheses import synthesis_tables
+from nttbench.report.tables.whole import signing_table, whole_table
 from nttbench.report.text.grid import Cell, Column, Subject, Table, about, all_of, breaks_between, one_note, times
 from nttbench.results import Failure
 from nttbench.sorting import by_name, by_op, by_scheme
@@ -48,12 +52,26 @@ class PageSection:
 
 @dataclass(frozen=True)
 class ReportData:
-    """What the sections draw on. `study` is `whole` without the accelerators, which have their own section."""
+    """What the sections draw on. `headline` names the core to show first."""
 
-    whole: Study
-    study: Study
+    everything: Study
     fpga: Fpga
-    charts: Charts
+    headline: str | None
+
+    @cached_property
+    def rings(self) -> Study:
+        """The ops of rings. Whole schemes and Keccak have their own section, and enter no other."""
+        return self.everything.of_kinds("ring")
+
+    @cached_property
+    def study(self) -> Study:
+        """`rings` without the accelerators, which have their own section."""
+        with_software = {entry.host for entry in self.rings.entries if not entry.row.accel}
+        return self.rings.where(lambda entry: not (entry.row.accel and entry.host in with_software))
+
+    @cached_property
+    def charts(self) -> Charts:
+        return Charts(self.study, self.fpga, self.headline)
 
     @cached_property
     def op(self) -> str:
@@ -76,13 +94,14 @@ class ReportData:
 
 def summary(data: ReportData) -> str:
     """Writes the opening sentences of the report."""
-    study, charts = data.whole, data.charts
+    study = data.everything
     kernels = plural(len({entry.row.kernel for entry in study.entries}), "kernel")
     cores = plural(len({host.name for host in study.hosts}), "core")
     text = f"{plural(len(study.entries), 'measurement')} of {kernels} on {cores}, each with its output checked."
     if proved := sum(bool(entry.measurement.proved) for entry in study.entries):
         text += f" In {proved:,} of them the kernel is also proved right for every input."
-    if len(gains := charts.speed_ups(data.op)) > 1 and charts.headline.timed:
+    if data.rings.entries and len(gains := data.charts.speed_ups(data.op)) > 1 and data.charts.headline.timed:
+        charts = data.charts
         (least, slow), (most, quick) = gains[0], gains[-1]
         text += (
             f" For {data.op} on {charts.labels[charts.headline]}, each scheme's best rival to the reference has a "
@@ -95,7 +114,7 @@ def summary(data: ReportData) -> str:
 
 def choices(data: ReportData) -> Subject:
     """The schemes, ops and cores that the filter offers."""
-    study = data.whole
+    study = data.everything
     found = all_of([*(entry.subject for entry in study.entries), *map(_failed, study.failures)])
     return Subject(
         tuple(sorted(found.schemes, key=by_scheme)),
@@ -147,6 +166,30 @@ def _tuned(data: ReportData) -> PageSection | None:
     return PageSection("Reference against tuned", blocks)
 
 
+def _faster_ntt(data: ReportData) -> PageSection:
+    schemes, keccak = data.everything.of_kinds("whole"), Study(data.everything.of_kinds("keccak").entries)
+    blocks: list[Block] = []
+    if schemes.entries:
+        first, *others = by_core(schemes, data.headline)
+        telling = [(core, found) for core, found in others if any(e.whole.breakdown or e.is_swap for e in found)]
+        own = schemes.where(lambda entry: not entry.is_swap)
+        blocks += _whole_schemes_on(*first)
+        blocks += [Fold(f"The same on {core}", _whole_schemes_on(core, found)) for core, found in telling]
+        if len(own.hosts) > 1:
+            blocks.append(Fold("Whole schemes on every core", [kernels_by_cores(own, CYCLES, data.fpga)]))
+        blocks.append(signing_table(schemes))
+    if keccak.entries:
+        blocks.append(kernels_by_cores(keccak, CYCLES, data.fpga))
+    return PageSection("What does a faster NTT buy?", blocks)
+
+
+def _whole_schemes_on(core: str, entries: list[Entry]) -> list[Block]:
+    swaps, title = swap_table(entries, core), f"Whole schemes on {core}"
+    table = whole_table(title, entries, find_baseline(Study(entries)), "html")
+    blocks: list[Block] = [headline_sentence(entries, core), stacked_bars(entries, core), swaps]
+    return [*blocks, Fold(title, [table]) if swaps else table]
+
+
 def _code_size(data: ReportData) -> PageSection:
     charts = data.charts
     others = [host for host in charts.labels if host != charts.headline and host.timed]
@@ -193,7 +236,7 @@ def _area(data: ReportData) -> PageSection:
 
 
 def _hardware(data: ReportData) -> PageSection | None:
-    study = data.whole
+    study = data.rings
     ops = study.where(lambda entry: entry.row.accel).ops
     if not ops:
         return None
@@ -203,7 +246,7 @@ def _hardware(data: ReportData) -> PageSection | None:
 
 
 def _architectures(data: ReportData) -> PageSection | None:
-    if not (tables := architecture_tables(data.whole, data.fpga.family)):
+    if not (tables := architecture_tables(data.rings, data.fpga.family)):
         return None
     *shown, folded = tables
     return PageSection("Architectures on equal terms", [*shown, Fold(folded.title, [folded])])
@@ -227,15 +270,15 @@ def _paper(data: ReportData) -> PageSection | None:
 
 
 def _method(data: ReportData) -> PageSection:
-    study = data.whole
-    rows = []
+    study = data.everything
+    rows, labels = [], host_labels(study.hosts)
     by_host = grouped(study.entries, lambda entry: entry.host)
     for host in study.hosts:
         entries = by_host[host]
         clocks = " and ".join(sorted({entry.measurement.clock or "not recorded" for entry in entries}))
         memory = ", ".join(filter(None, (host.memory, HOST_FACETS["memory timing"](host))))
         count, parameters = HOST_FACETS["count"](host), HOST_FACETS["parameters"](host)
-        texts = (data.charts.labels[host], host.isa, f"{count}, by {clocks}", memory, host.simulator)
+        texts = (labels[host], host.isa, f"{count}, by {clocks}", memory, host.simulator)
         rows.append([*map(Cell, (*texts, host.rtl, parameters))])
     columns = [*map(Column, ("core", "ISA", "count", "memory", "simulator", "RTL", "parameters"))]
     cores = Table("Cores", columns, rows, subjects=[about(core=host.core) for host in study.hosts])
@@ -252,6 +295,9 @@ def _method(data: ReportData) -> PageSection:
         "The output of the timed call is compared with an independent computation mod q, and so is the output for "
         "each edge input. For a slow core the edge inputs run on Spike, on the same image. A kernel that fails any "
         "check gets no figure. Code is what the call can reach, library routines included.",
+        "The outputs of a whole scheme, and of Keccak, are compared byte for byte with an independent implementation."
+        if study.of_kinds("whole", "keccak").entries
+        else None,
         cores,
         flags,
         Fold("Counts that depend on the data", [spread_table(study)]),
@@ -272,6 +318,7 @@ def _method(data: ReportData) -> PageSection:
 SECTIONS: list[Callable[[ReportData], PageSection | None]] = [
     _which_core,
     _tuned,
+    _faster_ntt,
     _cycles,
     _code_size,
     _area,
@@ -296,5 +343,6 @@ def sections(data: ReportData, with_plots: bool) -> list[PageSection]:
                 kept.append(block)
         return kept
 
-    made = (section for make in SECTIONS if (section := make(data)))
+    makers = SECTIONS if data.rings.entries else [_faster_ntt, _method]
+    made = (section for make in makers if (section := make(data)))
     return [replace(section, blocks=blocks) for section in made if (blocks := pruned(section.blocks))]

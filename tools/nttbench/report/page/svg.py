@@ -1,8 +1,8 @@
-"""Lays out three kinds of plot as SVG shapes. Text stays text, and equal figures give equal bytes."""
+"""Lays out four kinds of plot as SVG shapes. Text stays text, and equal figures give equal bytes."""
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -35,6 +35,19 @@ class Point(NamedTuple):
     label: str = ""
     tip: str = ""
     subject: Subject = Subject()
+
+
+class Stack(NamedTuple):
+    """A bar of several parts, with its `name` in front and its `label` behind."""
+
+    name: str
+    parts: Sequence[Point]
+    label: str
+    is_pale: bool = False
+
+    @property
+    def length(self) -> float:
+        return sum(part.x for part in self.parts)
 
 
 @dataclass(frozen=True)
@@ -95,16 +108,12 @@ def bars(groups: dict[str, list[Point]], axis: str, width: int, panels: int) -> 
         return []
     left, longest = _margin(groups), max(every).x
     scale = min(max(width - left - _CHARACTER * len(point.label) - 8, 60) / point.x for point in every)
-    decade = 10 ** math.floor(math.log10(45 / scale))
-    step = next(step * decade for step in (1, 2, 5, 10, 20) if step * decade * scale >= 45)
     names, size, drawn = [*groups], math.ceil(len(groups) / panels), []
     for start in range(0, len(names), size):
         shown = names[start : start + size]
         bottom = sum(14 * len(groups[name]) + 10 for name in shown) + 2
         plot, y = Plot("", width, bottom + 36), 7
-        for index in range(int(longest / step) + 1):
-            _vertical_tick(plot, left + index * step * scale, 2, bottom, index * step)
-        plot.text(left, bottom + 30, axis, "soft")
+        _linear_axis(plot, axis, left, bottom, scale, longest)
         for name in shown:
             plot.text(left - 7, y + 7 * len(groups[name]) + 3, _cut(name), "end")
             for point in groups[name]:
@@ -115,6 +124,31 @@ def bars(groups: dict[str, list[Point]], axis: str, width: int, panels: int) -> 
             y += 10
         drawn.append(plot)
     return drawn
+
+
+def stacked(title: str, groups: Sequence[tuple[str, Sequence[Stack]]], axis: str, width: int = 400) -> Plot:
+    """Stacked bars from zero, in groups that each have a heading."""
+    every = [stack for _, stacks in groups for stack in stacks]
+    left, longest = _margin(stack.name for stack in every), max(stack.length for stack in every)
+    scale = min(max(width - left - _CHARACTER * len(s.label) - 4, 60) / s.length for s in every if s.length)
+    bottom = 15 * len(every) + 22 * len(groups)
+    plot, y = Plot(title, width, bottom + 36), 0
+    _linear_axis(plot, axis, left, bottom, scale, longest)
+    for heading, stacks in groups:
+        plot.text(2, y + 13, _cut(heading, 2 * _MOST_CHARACTERS), "halo strong")
+        y += 18
+        for stack in stacks:
+            plot.text(left - 7, y + 10, _cut(stack.name), "soft end" if stack.is_pale else "end")
+            x = left
+            for part in stack.parts:
+                style = f"{colour(part.series)} pale" if stack.is_pale else colour(part.series)
+                box: dict[str, float | str] = {"x": x, "y": y, "width": part.x * scale, "height": 12, "class": style}
+                plot.shapes.append(Shape("rect", box, "", part.tip, part.subject))
+                x += part.x * scale
+            plot.text(x + 4, y + 10, stack.label, "halo soft" if stack.is_pale else "halo")
+            y += 15
+        y += 4
+    return plot
 
 
 def dots(title: str, rows: dict[str, list[Point]], axis: str, width: int = 400) -> Plot:
@@ -202,19 +236,28 @@ def _hits(box: _Box, others: Sequence[_Box]) -> bool:
     return any(box[0] < o[2] and o[0] < box[2] and box[1] < o[3] and o[1] < box[3] for o in reversed(others))
 
 
+def _linear_axis(plot: Plot, name: str, left: float, bottom: float, scale: float, longest: float) -> None:
+    """Draws an axis from zero, on which one unit is `scale` long."""
+    decade = 10 ** math.floor(math.log10(45 / scale))
+    step = next(step * decade for step in (1, 2, 5, 10, 20) if step * decade * scale >= 45)
+    for index in range(int(longest / step) + 1):
+        _vertical_tick(plot, left + index * step * scale, 2, bottom, index * step)
+    plot.text(left, bottom + 30, name, "soft")
+
+
 def _vertical_tick(plot: Plot, x: float, top: float, bottom: float, value: float) -> None:
     plot.path([(x, top), (x, bottom)], "grid")
     plot.text(x, bottom + 14, _short(value), "soft middle")
 
 
-def _margin(rows: dict[str, list[Point]]) -> float:
-    return _CHARACTER * max(len(_cut(name)) + sum(map(str.isupper, _cut(name))) / 3 for name in rows) + 12
+def _margin(names: Iterable[str]) -> float:
+    return _CHARACTER * max(len(_cut(name)) + sum(map(str.isupper, _cut(name))) / 3 for name in names) + 12
 
 
-def _cut(name: str) -> str:
+def _cut(name: str, most: int = _MOST_CHARACTERS) -> str:
     """Keeps both ends, since names tend to differ at the last."""
-    half = _MOST_CHARACTERS // 2
-    return name if len(name) <= _MOST_CHARACTERS else f"{name[: half + 2]}\N{HORIZONTAL ELLIPSIS}{name[3 - half :]}"
+    half = most // 2
+    return name if len(name) <= most else f"{name[: half + 2]}\N{HORIZONTAL ELLIPSIS}{name[3 - half :]}"
 
 
 def colour(series: int) -> str:

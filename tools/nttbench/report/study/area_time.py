@@ -21,7 +21,8 @@ def footprint(m: Measurement) -> int | None:
     """All the memory that the call needs, in bytes, if every part of it is known."""
     if m.static_bytes is None or m.array_bytes is None:
         return None
-    return m.code_bytes + m.table_bytes + m.static_bytes + m.stack_bytes + m.array_bytes
+    heap_bytes = (m.whole.heap_bytes or 0) if m.whole else 0
+    return m.code_bytes + m.table_bytes + m.static_bytes + m.stack_bytes + heap_bytes + m.array_bytes
 
 
 def dsp_notes(syntheses: Iterable[Synthesis | None]) -> list[str]:
@@ -188,6 +189,9 @@ def no_syntheses() -> UsageError:
     return UsageError(
         "these files hold no synthesis for an FPGA; add one from `nttbench synth`, such as results/synthesis.json"
     )
+
+
+NO_FPGA = Fpga(())
 
 
 def _name(entry: Entry) -> str:

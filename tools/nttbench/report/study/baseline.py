@@ -45,9 +45,18 @@ def find_baseline(study: Study, name: str | None = None) -> Baseline:
     raise unknown_name("baseline", name, [*impls, *labels.values(), NONE])
 
 
+def own_transforms(entries: Sequence[Entry]) -> Callable[[Entry], Entry | None]:
+    """A function that finds for a swap the same job, core and setting with the whole scheme's own transform."""
+    own = [entry for entry in entries if not entry.is_swap]
+    return _finder(own, lambda e: (e.row.kernel, e.row.op, e.row.other_accel, e.row.build, e.host))
+
+
 def _kernel_baseline(study: Study, impl: str) -> Baseline:
-    """The kernel `impl` as baseline. Its runs without an accelerator serve, unless it has only ever run with one."""
-    named = [entry for entry in study.entries if entry.row.impl == impl]
+    """The kernel `impl` as baseline. Its runs without an accelerator serve, unless it has only ever run with one.
+
+    A whole scheme serves only with its own transform.
+    """
+    named = [entry for entry in study.entries if entry.row.impl == impl and not entry.is_swap]
     named = [entry for entry in named if not entry.row.accel] or named
     of = _finder(named, lambda entry: (entry.row.scheme, entry.row.op, entry.host))
     return Baseline(f"the scheme's {impl} kernel on the same core", of)

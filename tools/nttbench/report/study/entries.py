@@ -1,24 +1,33 @@
 """Sorts measurements into rows and columns, so that two that differ in any way never share a cell."""
 
+import functools
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import matches, matches_name
 from nttbench.report.study.stored import board_family
 from nttbench.report.text.grid import Subject, about
-from nttbench.results import Failure, Measurement, MemoryTiming, Results, Setup, Synthesis, load_results
-from nttbench.sorting import by_kernel, by_kernel_name, by_name, by_op, by_scheme
+from nttbench.results import Failure, Measurement, MemoryTiming, Results, Setup, Synthesis, WholeScheme, load_results
+from nttbench.sorting import KECCAK_OP, WHOLE_OPS, by_kernel, by_kernel_name, by_name, by_op, by_scheme
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
+Kind = Literal["ring", "whole", "keccak"]
 
 REFERENCE = "ref"
 _FOLLOWS_THE_CORE = ("--target=", "-mabi=", "-misa-spec=", "-mcmodel=medany")
 _ALWAYS_GIVEN = ("-ffreestanding", "-ffunction-sections", "-fdata-sections")
+
+
+def kind_of(op: str) -> Kind:
+    """Whether an op is of a ring, of a whole scheme or of Keccak. Each kind has tables of its own."""
+    if op in WHOLE_OPS:
+        return "whole"
+    return "keccak" if op == KECCAK_OP else "ring"
 
 
 class Host(NamedTuple):
@@ -97,6 +106,15 @@ class Row(NamedTuple):
         return (self.kernel, self.op, self.accel, self.ntt)
 
     @property
+    def kind(self) -> Kind:
+        return kind_of(self.op)
+
+    @property
+    def other_accel(self) -> str:
+        """The accelerator, unless `ntt` names it already."""
+        return "" if self.accel == self.ntt else self.accel
+
+    @property
     def scheme(self) -> str:
         return self.kernel.partition("/")[0]
 
@@ -117,6 +135,21 @@ class Entry(NamedTuple):
     @property
     def subject(self) -> Subject:
         return about(self.row.scheme, self.row.op, self.host.core)
+
+    @property
+    def whole(self) -> WholeScheme:
+        """What the measurement says of a whole scheme, which may be nothing."""
+        return self.measurement.whole or _nothing_whole()
+
+    @property
+    def is_swap(self) -> bool:
+        """Whether this is a whole scheme with another transform than its own."""
+        return bool(self.row.ntt) and self.row.ntt != self.whole.own_ntt
+
+
+@functools.cache
+def _nothing_whole() -> WholeScheme:
+    return WholeScheme()
 
 
 @dataclass(frozen=True)
@@ -140,6 +173,11 @@ class Study:
     def where(self, keep: Callable[[Entry], object]) -> "Study":
         """The entries that `keep` accepts, with all syntheses and no failures."""
         return Study([entry for entry in self.entries if keep(entry)], (), self.syntheses)
+
+    def of_kinds(self, *kinds: Kind) -> "Study":
+        """The entries and failures of these kinds, with all syntheses."""
+        entries = [entry for entry in self.entries if entry.row.kind in kinds]
+        return Study(entries, [failure for failure in self.failures if kind_of(failure.op) in kinds], self.syntheses)
 
 
 def prebuilt_text(setup: Setup) -> str:
@@ -290,7 +328,8 @@ def figures_of(entry: Entry) -> tuple[object, ...]:
     """All the counts and sizes of a measurement."""
     m = entry.measurement
     counts = (m.cycles, m.cold_cycles, m.accel_cycles, m.instret, m.spread and (m.spread.min, m.spread.max))
-    return (*counts, m.code_bytes, m.table_bytes, m.static_bytes, m.array_bytes, m.stack_bytes, m.data_indexed_tables)
+    sizes = (m.code_bytes, m.table_bytes, m.static_bytes, m.array_bytes, m.stack_bytes, entry.whole.heap_bytes)
+    return (*counts, *sizes, m.data_indexed_tables, entry.whole.checks_inputs)
 
 
 def in_order(entries: Iterable[Entry]) -> list[Entry]:
@@ -308,8 +347,16 @@ def by_synthesis(synthesis: Synthesis) -> tuple[object, ...]:
 
 
 def _by_row(row: Row) -> tuple[object, ...]:
-    job = (by_scheme(row.scheme), by_op(row.op), bool(row.accel), by_kernel_name(row.impl), by_name(row.accel))
-    return (*job, by_kernel(row.ntt), row.build.compiler_family != "gcc", row.build, by_name(row.origin))
+    accel = row.other_accel
+    job = (by_scheme(row.scheme), by_op(row.op), bool(accel), by_kernel_name(row.impl), by_name(accel))
+    return (
+        *job,
+        bool(row.accel),
+        by_kernel(row.ntt),
+        row.build.compiler_family != "gcc",
+        row.build,
+        by_name(row.origin),
+    )
 
 
 def _by_host(host: Host) -> tuple[object, ...]:

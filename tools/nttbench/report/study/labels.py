@@ -64,6 +64,11 @@ def host_labels(hosts: Sequence[Host]) -> dict[Host, str]:
     return {m: f"{m.core} ({', '.join(words)})" if words else m.core for m, words in host_details(hosts).items()}
 
 
+def names_host(name: str | None, host: Host, label: str) -> bool:
+    """Whether the name is that of the host's core, of its configuration or board too, or its `label` in full."""
+    return name in (host.core, host.name, label)
+
+
 def describe_memory(host: Host) -> str:
     """Names the memory, with its timing."""
     return " with ".join(filter(None, (host.memory, str(host.timing))))
@@ -107,8 +112,10 @@ def describe_build(build: BuildSetting) -> str:
 def row_columns(rows: Sequence[Row]) -> dict[str, list[str]]:
     """The leading columns of a table, by heading. Those that would tell no two rows apart are left out."""
     columns = {"kernel": [row.kernel for row in rows], "op": [row.op for row in rows]}
-    if any(row.accel for row in rows):
-        columns["accelerator"] = [row.accel for row in rows]
+    if any(row.other_accel for row in rows):
+        columns["accelerator"] = [row.other_accel for row in rows]
+    if any(row.ntt for row in rows):
+        columns["transform"] = [row.ntt for row in rows]
     if len(builds := build_labels(row.build for row in rows)) > 1:
         columns["setting"] = [builds[row.build] for row in rows]
     if any(row.origin for row in rows):

@@ -17,6 +17,7 @@ MetricName = Literal[
     "tables",
     "variables",
     "stack",
+    "heap",
     "memory",
     "microseconds",
     "area",
@@ -78,6 +79,7 @@ METRICS: dict[MetricName, Metric] = {
         "Static variables", "variable bytes", lambda e, _: e.measurement.static_bytes, of_optional_size=True
     ),
     "stack": Metric("Stack use", "stack bytes", lambda e, _: e.measurement.stack_bytes, of_stack=True),
+    "heap": Metric("Heap use", "heap bytes", lambda e, _: e.whole.heap_bytes),
     "memory": Metric(
         "Memory footprint", "memory bytes", lambda e, _: footprint(e.measurement), of_stack=True, of_optional_size=True
     ),

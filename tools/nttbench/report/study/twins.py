@@ -28,7 +28,7 @@ def joined(
     renamed: set[int] = set()
     dropped: set[int] = set()
     tuned = (entry for entry in entries if entry.row.impl in (FIRST, SECOND))
-    for shown in grouped(tuned, lambda e: (e.row.scheme, e.row.op, e.row.accel, line(e))).values():
+    for shown in grouped(tuned, lambda e: (e.row.scheme, e.row.op, e.row.accel, e.row.ntt, line(e))).values():
         firsts, seconds = (
             {(e.row.build, e.row.origin, e.host): e for e in shown if e.row.impl == name} for name in (FIRST, SECOND)
         )

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
+from nttbench.report.study.area_time import NO_FPGA
 from nttbench.report.study.entries import Entry, Study, grouped
 from nttbench.report.study.labels import HOST_FACETS, build_labels, host_labels
 from nttbench.report.study.metrics import CYCLES, Metric
-from nttbench.report.tables.compare import NO_FPGA, Change, Comparison, watched_metrics
+from nttbench.report.tables.compare import Change, Comparison, watched_metrics
 from nttbench.report.tables.marks import PROVED, mark_notes
 from nttbench.report.tables.pairing import Pair
 from nttbench.report.tables.source_changes import source_changes
+from nttbench.report.tables.whole import SHARES
 from nttbench.report.text.grid import Cell, Column, Table, number, percent
 from nttbench.wording import plural
 
@@ -19,6 +21,8 @@ _SETUP_FACETS: dict[str, Callable[[Entry], str]] = {
     "flags": lambda e: " ".join(e.row.build.flags),
     "prebuilt code": lambda e: e.row.build.prebuilt,
     "input": lambda e: e.row.build.input,
+    "supplied code": lambda e: ", ".join(e.whole.supplied),
+    "adapted terms": lambda e: ", ".join(e.whole.adapted),
 }
 
 
@@ -58,6 +62,7 @@ def describe(comparison: Comparison, metrics: Sequence[Metric]) -> list[Table]:
     tables = [
         changed(worse.capitalize(), rose, with_verdict=True),
         changed(better.capitalize(), fell),
+        _moved_cycles(comparison.changes, names),
         _failures(comparison),
         Table("Dependence on the data", [*names.columns, Column("what"), Column("verdict")], dependence),
         _proof_changes(comparison.pairs, names),
@@ -137,14 +142,18 @@ class _JobColumns:
         self._hosts = host_labels(Study(entries).hosts)
         self._builds = build_labels(entry.row.build for entry in entries)
         self._shown = {
-            "accelerator": any(entry.row.accel for entry in entries),
-            "NTT": any(entry.row.ntt for entry in entries),
+            "accelerator": any(entry.row.other_accel for entry in entries),
+            "transform": any(entry.row.ntt for entry in entries),
             "setting": len(self._builds) > 1,
         }
         self.columns = [Column(name) for name in ("kernel", "op", "core", *self._shown) if self._shown.get(name, True)]
 
     def of(self, entry: Entry) -> list[Cell]:
-        optional = {"accelerator": entry.row.accel, "NTT": entry.row.ntt, "setting": self._builds[entry.row.build]}
+        optional = {
+            "accelerator": entry.row.other_accel,
+            "transform": entry.row.ntt,
+            "setting": self._builds[entry.row.build],
+        }
         texts = [text for name, text in optional.items() if self._shown[name]]
         return [*map(Cell, (entry.row.kernel, entry.row.op, self._hosts[entry.host], *texts))]
 
@@ -155,6 +164,17 @@ def _words(metrics: Sequence[Metric]) -> tuple[str, str]:
 
 def _mark(entry: Entry) -> str:
     return PROVED if entry.measurement.proved else ""
+
+
+def _moved_cycles(changes: list[Change], names: _JobColumns) -> Table:
+    """For each whole scheme whose cycles changed, the change in each share."""
+    rows = []
+    for old, new in (change.pair for change in changes if change.metric is CYCLES):
+        if (was := old.whole.breakdown) and (now := new.whole.breakdown):
+            moved = (now.cycles[share] - was.cycles[share] for share in SHARES)
+            rows.append([*names.of(new), *(Cell(f"{cycles:+,}" if cycles else "0", cycles) for cycles in moved)])
+    columns = [*names.columns, *(Column(name, numeric=True) for name in SHARES.values())]
+    return Table("Where the cycles changed", columns, rows)
 
 
 def _proof_changes(pairs: list[Pair], names: _JobColumns) -> Table:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from nttbench.errors import UsageError
-from nttbench.report.study.area_time import Fpga
+from nttbench.report.study.area_time import NO_FPGA
 from nttbench.report.study.contracts import another_transform, weaker_contract
 from nttbench.report.study.entries import Entry, Host, Study, compiler_family, grouped
 from nttbench.report.study.metrics import CYCLES, METRICS, Metric
@@ -13,10 +13,10 @@ from nttbench.report.study.stored import swept_setting
 from nttbench.report.tables.data_dependence import DependenceChange, findings
 from nttbench.report.tables.pairing import Pair, job_of, left_over, pair_up
 from nttbench.results import Failure, SweptSetting
+from nttbench.wording import plural
 
-NO_FPGA = Fpga(())
 _ALSO_WATCHED = [METRICS[name] for name in ("cycles", "instructions", "cold-cycles", "accel-cycles")]
-_ALSO_WATCHED += [METRICS[name] for name in ("code", "tables", "variables", "stack")]
+_ALSO_WATCHED += [METRICS[name] for name in ("code", "tables", "variables", "stack", "heap")]
 
 
 @dataclass(frozen=True)
@@ -141,6 +141,11 @@ def _other_task(pair: Pair) -> str | None:
         return f"it now computes another transform: {', '.join(terms)}"
     if terms := weaker_contract(new, old):
         return f"it no longer keeps the old contract: {', '.join(terms)}"
+    was, now = (entry.whole for entry in pair)
+    if was.checks_inputs and now.checks_inputs is False:
+        return "it no longer refuses invalid keys"
+    if was.rounds and now.rounds and was.rounds != now.rounds:
+        return f"it now signs in {plural(now.rounds, 'round')}, not {was.rounds}"
     return None
 
 

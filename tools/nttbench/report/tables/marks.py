@@ -15,6 +15,9 @@ ESTIMATE = "~"
 SAME_CODE = "="
 PROVED = "p"
 NO_VECTORS = "&"
+UNCHECKED = "u"
+ADAPTED = "a"
+OUR_SHAKE = "s"
 
 NOTES = {
     PROVED: f"{PROVED} Proved right for every input. A kernel without this mark is only tested.",
@@ -27,6 +30,9 @@ NOTES = {
     ESTIMATE: f"{ESTIMATE} An estimate from synthesis alone, which no place and route has confirmed.",
     NO_VECTORS: f"{NO_VECTORS} Built for vectors, but the call used none. A vector kernel may want another --vlen.",
     SAME_CODE: f"{SAME_CODE} On this core, {SECOND} is the same code as {FIRST}.",
+    UNCHECKED: f"{UNCHECKED} The code accepts invalid keys, so it skips input checks that the standard asks for.",
+    ADAPTED: f"{ADAPTED} The transform has another contract, and is adapted inside the timed call.",
+    OUR_SHAKE: f"{OUR_SHAKE} The code has no SHAKE, and runs on nttbench's.",
 }
 
 

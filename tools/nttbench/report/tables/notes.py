@@ -3,7 +3,10 @@
 import math
 from collections.abc import Sequence
 
+from nttbench import limits
+from nttbench.errors import UsageError
 from nttbench.report.study.area_time import Fpga
+from nttbench.report.study.baseline import Baseline
 from nttbench.report.study.contracts import another_transform, contract_remarks
 from nttbench.report.study.entries import BuildSetting, Entry, Study, grouped
 from nttbench.report.study.labels import (
@@ -18,6 +21,7 @@ from nttbench.report.study.metrics import CYCLES, Metric, count
 from nttbench.report.study.twins import joined
 from nttbench.report.tables.contract_columns import contract_sentences
 from nttbench.report.tables.marks import (
+    ADAPTED,
     AT_LEAST,
     ESTIMATE,
     FIRST_CALL,
@@ -25,14 +29,16 @@ from nttbench.report.tables.marks import (
     NO_VECTORS,
     ONLY_TESTED,
     OTHER_SETTING,
+    OUR_SHAKE,
     PROVED,
     SPREAD,
     SPREAD_UNKNOWN,
+    UNCHECKED,
     mark_notes,
 )
 from nttbench.report.text.grid import Cell, Column, Table, number, one_note
-from nttbench.results import Failure
-from nttbench.wording import plural
+from nttbench.results import SUPPLIED_SHAKE, Failure
+from nttbench.wording import first_few, plural
 
 _MOST_LISTED = 8
 
@@ -70,10 +76,23 @@ def _marks(entry: Entry, metric: Metric, fpga: Fpga) -> dict[str, str]:
         marks[NO_VECTORS] = "built for vectors, but used none"
     if m.data_indexed_tables:
         marks[INDEXED] = "a table index depends on the data"
+    if metric.timing:
+        marks |= _whole_marks(entry)
     if metric.of_stack and not m.stack_exact:
         marks[AT_LEAST] = "at least"
     if metric.of_area and fpga.is_estimate(entry):
         marks[ESTIMATE] = "estimate"
+    return marks
+
+
+def _whole_marks(entry: Entry) -> dict[str, str]:
+    whole, marks = entry.whole, {}
+    if whole.checks_inputs is False:
+        marks[UNCHECKED] = "accepts invalid keys"
+    if whole.adapted:
+        marks[ADAPTED] = f"adapted: {', '.join(whole.adapted)}"
+    if SUPPLIED_SHAKE in whole.supplied:
+        marks[OUR_SHAKE] = "runs on nttbench's SHAKE"
     return marks
 
 
@@ -97,7 +116,7 @@ def unit_notes(
 ) -> list[str]:
     """Says what the figures count. `pairs` gives entries their baselines, shown or not."""
     notes = []
-    if entries and not any(entry.measurement.proved for entry in entries):
+    if any(entry.row.kind == "ring" for entry in entries) and not any(entry.measurement.proved for entry in entries):
         notes.append(ONLY_TESTED)
     hosts = {entry.host for entry in entries}
     if metric is CYCLES and not all(host.timed for host in hosts):
@@ -111,6 +130,36 @@ def unit_notes(
     return notes
 
 
+def ratio_notes(baseline: Baseline, pairs: Sequence[tuple[Entry, Entry]]) -> list[str]:
+    """Says what the ratios are taken over. `pairs` gives entries their baselines."""
+    notes = [f"Each ratio is the figure of {baseline.description}, divided by the one shown."]
+    if any(entry.is_swap and not other.is_swap for entry, other in pairs):
+        notes.append("That kernel has its own transform.")
+    return notes
+
+
+def whole_notes(entries: Sequence[Entry]) -> list[str]:
+    """Names the rounds that signing took, and what was adapted for each transform."""
+    notes = []
+    rounds = dict.fromkeys((entry.row.scheme, entry.whole.rounds) for entry in entries)
+    if parts := [f"{plural(taken, 'round')} in {scheme}" for scheme, taken in rounds if taken is not None]:
+        notes.append(f"Signing the timed message takes {listed(parts, ', ')}.")
+    for terms, alike in grouped(entries, lambda entry: entry.whole.adapted).items():
+        if terms:
+            names = list(dict.fromkeys(entry.row.ntt for entry in alike))
+            notes.append(f"Adapted for {first_few(names)}: {', '.join(terms)}.")
+    return notes
+
+
+def check_size(rows: int, columns: int, of: str) -> None:
+    """Refuses a table of too many cells. `of` says what its columns are."""
+    if rows * columns > limits.TABLE_CELLS:
+        raise UsageError(
+            f"{rows:,} rows by {columns:,} {of} pass the limit of {limits.TABLE_CELLS:,} cells; "
+            "give fewer files, or choose with --kernel, --op or --core of `nttbench table`"
+        )
+
+
 def widest_spread_note(entries: Sequence[Entry]) -> list[str]:
     """Bounds the dependence on the data in one sentence, where the table of ranges is left out."""
     spreads = [(m.spread, count(m)) for entry in entries if (m := entry.measurement).spread and count(m)]
@@ -120,13 +169,15 @@ def widest_spread_note(entries: Sequence[Entry]) -> list[str]:
     return [f"No timed input moved a count by more than {math.ceil(1000 * widest) / 10:g}%."]
 
 
-def hidden_baseline_notes(shown: Study, metric: Metric, fpga: Fpga, pairs: Sequence[tuple[Entry, Entry]]) -> list[str]:
+def hidden_baseline_notes(
+    shown: Sequence[Entry], metric: Metric, fpga: Fpga, pairs: Sequence[tuple[Entry, Entry]]
+) -> list[str]:
     """What the rows and columns of the baselines would have said, had they not been filtered out."""
-    visible = set(map(id, shown.entries))
+    visible = set(map(id, shown))
     pairs = [(entry, baseline) for entry, baseline in pairs if id(baseline) not in visible]
     hidden = Study([baseline for _, baseline in pairs])
     notes = setting_notes([baseline for entry, baseline in pairs if _built_otherwise(entry, baseline)])
-    hosts = set(shown.hosts)
+    hosts = {entry.host for entry in shown}
     for host, label in host_labels(hidden.hosts).items():
         warm = "the warm call" if host.warm and metric.of_warm_call else ""
         if host not in hosts and (text := ", ".join(filter(None, (describe_host(host), warm)))):

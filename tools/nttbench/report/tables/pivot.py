@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nttbench import limits
 from nttbench.errors import UsageError
 from nttbench.report.study.area_time import UNKNOWN_SIZE, Fpga, no_syntheses
 from nttbench.report.study.baseline import Baseline, find_baseline
-from nttbench.report.study.entries import Entry, Host, Row, Study, grouped, sweeps
+from nttbench.report.study.entries import Entry, Host, Kind, Row, Study, grouped, sweeps
 from nttbench.report.study.labels import (
     build_labels,
     host_details,
@@ -21,18 +20,25 @@ from nttbench.report.tables.contract_columns import Pairs, contract_columns
 from nttbench.report.tables.headings import count_column, narrow_row_columns, with_one_setting
 from nttbench.report.tables.marks import SAME_CODE, mark_notes
 from nttbench.report.tables.notes import (
+    check_size,
     failure_notes,
     figure,
     hidden_baseline_notes,
     listed,
+    ratio_notes,
     setup_notes,
     spread_table,
     unit_notes,
+    whole_notes,
     widest_spread_note,
 )
+from nttbench.report.tables.swaps import swap_tables
 from nttbench.report.tables.syntheses import synthesis_sheet, synthesis_tables
+from nttbench.report.tables.whole import signing_table, whole_table
 from nttbench.report.text.formats import Format
 from nttbench.report.text.grid import Cell, Column, Table, all_of, breaks_between, number, one_note
+
+_KINDS: dict[Kind, str] = {"ring": "", "whole": "Whole schemes", "keccak": "Keccak"}
 
 
 def tables(
@@ -48,12 +54,35 @@ def tables(
         if not study.syntheses and (metric.of_area or (metric.of_clock and not fpga.mhz)):
             raise no_syntheses()
         raise UsageError("\n  ".join([f"no measurement has a figure in {metric.unit}", *_gaps(study, metric, fpga)]))
+    parts = [study] if style == "csv" else _by_kind(study, {entry.row.kind for entry in shown.entries})
+    return [table for part in parts for table in _tables(part, metric, fpga, baseline, style)]
+
+
+def _by_kind(study: Study, shown: set[Kind]) -> list[Study]:
+    """Splits a study by the kinds that have a figure to show. The first part answers for the other kinds too."""
+    first, *later = (kind for kind in _KINDS if kind in shown)
+    return [study.of_kinds(first, *(_KINDS.keys() - shown)), *map(study.of_kinds, later)]
+
+
+def _tables(study: Study, metric: Metric, fpga: Fpga, baseline: Baseline | None, style: Format) -> list[Table]:
+    shown = study.where(lambda entry: metric.value(entry, fpga) is not None)
     if not baseline:
         table = best_settings(study, metric, fpga, style)
         return [replace(table, notes=[*table.notes, *setup_notes(study)])]
-    table = kernels_by_cores(study, metric, fpga, baseline, style, setup_notes(study))
-    spread = spread_table(shown) if metric.timing else None
-    return [table, spread] if spread else [table]
+    made: list[Table | None]
+    if metric is CYCLES and len(study.hosts) == 1 and not study.of_kinds("ring").entries:
+        title = f"{_title(study, metric)} on {host_labels(study.hosts)[study.hosts[0]]}"
+        notes = [*setup_notes(study), *failure_notes(study.failures)]
+        made = [whole_table(title, study.entries, baseline, style, notes)]
+        if style != "csv":
+            made.append(signing_table(study))
+    else:
+        made = [kernels_by_cores(study, metric, fpga, baseline, style, setup_notes(study))]
+        if metric is CYCLES:
+            made += [*swap_tables(study), signing_table(study)]
+    if metric.timing:
+        made.append(spread_table(shown))
+    return [table for table in made if table]
 
 
 def kernels_by_cores(
@@ -73,11 +102,7 @@ def kernels_by_cores(
     pairs = [(entry, other) for entry in shown.entries if (other := baseline.of(entry))]
     rows = _rows(shown.entries, pairs, metric, fpga, style)
     hosts = shown.hosts
-    if len(rows) * len(hosts) > limits.TABLE_CELLS:
-        raise UsageError(
-            f"{len(rows):,} rows by {len(hosts):,} cores pass the limit of {limits.TABLE_CELLS:,} cells; "
-            "give fewer files, or choose with --kernel, --op or --core of `nttbench table`"
-        )
+    check_size(len(rows), len(hosts), "cores")
     cells = _cells([entry for row in rows.values() for entry in row], pairs, metric, fpga, style)
     with_ratio = {host for (_, host), cell in cells.items() if cell.ratio}
 
@@ -95,8 +120,12 @@ def kernels_by_cores(
         ]
         for index, row in enumerate(rows)
     ]
-    figures = [f"Each ratio is the figure of {baseline.description}, divided by the one shown."] if with_ratio else []
-    figures += unit_notes(shown.entries, metric, fpga, pairs) + hidden_baseline_notes(shown, metric, fpga, pairs)
+    figures = ratio_notes(baseline, pairs) if with_ratio else []
+    figures += unit_notes(shown.entries, metric, fpga, pairs) + hidden_baseline_notes(
+        shown.entries, metric, fpga, pairs
+    )
+    if metric.timing:
+        figures += whole_notes(shown.entries)
     marks = mark_notes(body) + (widest_spread_note(shown.entries) if style == "latex" and metric.timing else [])
     topics = (figures, marks, contracts.sentences, [*setup, *settings, *own_flags], _missing(study, metric, fpga))
     return Table(
@@ -141,17 +170,26 @@ def best_settings(study: Study, metric: Metric, fpga: Fpga, style: Format = "htm
 
     rows, schemes, winners = [], [], []
     job_columns = ["kernel", "op"]
-    if any(entry.row.accel for entry in shown.entries):
+    if any(entry.row.other_accel for entry in shown.entries):
         job_columns.append("accelerator")
+    if any(entry.row.ntt for entry in shown.entries):
+        job_columns.append("transform")
     if any(entry.row.origin for entry in shown.entries):
         job_columns.append("file")
     distinct = shown.entries if style == "csv" else joined(shown.entries, lambda entry: entry.host)
-    for (kernel, op, accel), entries in grouped(distinct, lambda e: (e.row.kernel, e.row.op, e.row.accel)).items():
+    for entries in grouped(distinct, lambda entry: entry.row.job).values():
         for tried in sweeps(sorted(entries, key=lambda entry: rank[entry.host])):
             ranked = sorted(tried, key=lambda entry: (metric.value(entry, fpga), entry.measurement.code_bytes))
             best, worst, usual = ranked[0], ranked[-1], _default_build(tried)
             cell = figure(best, metric, fpga)._replace(ratio=figure(best, metric, fpga, usual).ratio)
-            job = {"kernel": kernel, "op": op, "accelerator": accel, "file": best.row.origin}
+            row = best.row
+            job = {
+                "kernel": row.kernel,
+                "op": row.op,
+                "accelerator": row.other_accel,
+                "transform": row.ntt,
+                "file": row.origin,
+            }
             names = [Cell(job[heading]) for heading in job_columns]
             names += map(Cell, (hosts[best.host], metric.heading_on(best.host), builds[best.row.build]))
             sizes = (number(best.measurement.code_bytes), number(len(tried)))
@@ -194,10 +232,12 @@ def _default_build(tried: list[Entry]) -> Entry | None:
 
 
 def _title(study: Study, metric: Metric) -> str:
-    timed = {host.timed for host in study.hosts}
+    timed, title = {host.timed for host in study.hosts}, metric.title
     if metric is CYCLES and False in timed:
-        return "Cycles and instructions" if True in timed else "Instructions"
-    return metric.title
+        title = "Cycles and instructions" if True in timed else "Instructions"
+    kinds = {entry.row.kind for entry in study.entries}
+    name = _KINDS[kinds.pop()] if len(kinds) == 1 else ""
+    return f"{name}: {title[0].lower()}{title[1:]}" if name else title
 
 
 def _missing(study: Study, metric: Metric, fpga: Fpga) -> list[str]:

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from nttbench.report.study.entries import Entry, entry_of, grouped, in_order, prebuilt_text
+from nttbench.report.study.baseline import find_baseline
+from nttbench.report.study.entries import Entry, Study, entry_of, grouped, in_order, prebuilt_text
 from nttbench.report.study.labels import further_flags
 from nttbench.report.study.twins import joined
 from nttbench.report.tables import marks
 from nttbench.report.tables.contract_columns import contract_columns
 from nttbench.report.tables.notes import listed
+from nttbench.report.tables.whole import signing_table, whole_table
 from nttbench.report.text.formats import terminal_notes, write
 from nttbench.report.text.grid import Cell, Column, Table, number
 from nttbench.results import Measurement, Setup, vlen_text
@@ -18,9 +20,19 @@ from nttbench.wording import first_few
 
 
 def measurement_tables(measurements: Iterable[Measurement]) -> str:
-    """Writes all the figures of each measurement for a terminal. A note that several tables share follows the last."""
-    groups = grouped(measurements, lambda m: f"{m.core}: {_describe(m.setup)}")
-    shown = [joined(in_order(map(entry_of, found))) for found in groups.values()]
+    """Writes the figures of each measurement for a terminal. Rings, whole schemes and Keccak have tables apart."""
+    kinds = grouped(map(entry_of, measurements), lambda entry: entry.row.kind)
+    return "\n\n".join((_ring_tables if kind == "ring" else _whole_tables)(found) for kind, found in kinds.items())
+
+
+def _by_title(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    groups = grouped(entries, lambda entry: f"{entry.host.core}: {_describe(entry.measurement.setup)}")
+    return {title: in_order(found) for title, found in groups.items()}
+
+
+def _ring_tables(measured: Sequence[Entry]) -> str:
+    groups = _by_title(measured)
+    shown = [joined(found) for found in groups.values()]
     entries = [entry for rows in shown for entry in rows]
     contracts = contract_columns([[entry] for entry in entries], style="terminal")
     unused = {heading: iter(cells) for heading, cells in (_verdicts(entries) | contracts.cells).items()}
@@ -29,9 +41,26 @@ def measurement_tables(measurements: Iterable[Measurement]) -> str:
         for title, rows in zip(groups, shown, strict=True)
     ]
     closing = [*_proof_notes(entries), *_mark_notes(entries), *contracts.sentences, *_own_flag_notes(shown)]
+    return _with_notes(tables, [rows[0].host.core for rows in shown], closing)
+
+
+def _whole_tables(measured: Sequence[Entry]) -> str:
+    study, groups = Study(in_order(measured)), _by_title(measured)
+    baseline = find_baseline(study)
+    tables = [
+        whole_table(title, rows, baseline, "terminal", _whole_notes([entry.measurement for entry in rows]))
+        for title, rows in groups.items()
+    ]
+    text = _with_notes(tables, [rows[0].host.core for rows in groups.values()], [])
+    signing = signing_table(study)
+    return f"{text}\n\n{write([signing], 'terminal').rstrip()}" if signing else text
+
+
+def _with_notes(tables: Sequence[Table], cores: Sequence[str], closing: Sequence[str]) -> str:
+    """Writes tables, each of one of the `cores`. A note that several share follows the last, as `closing` does."""
     if len(tables) == 1:
         return write([replace(tables[0], notes=[*tables[0].notes, *closing])], "terminal").removesuffix("\n")
-    shared = _shared_notes(tables, [rows[0].host.core for rows in shown])
+    shared = _shared_notes(tables, cores)
     tables = [replace(table, notes=[note for note in table.notes if note not in shared]) for table in tables]
     return "\n".join([write(tables, "terminal"), "Notes", terminal_notes([*shared.values(), *closing])])
 
@@ -131,14 +160,20 @@ def _sizes(rows: list[Measurement]) -> dict[str, list[Cell]]:
 
 
 def _notes(rows: list[Measurement]) -> list[str]:
+    return [f"Input {rows[0].input}; sizes in bytes; bfly = butterfly.", *_method_notes(rows, "against FLINT")]
+
+
+def _whole_notes(rows: list[Measurement]) -> list[str]:
+    checked, *others = _method_notes(rows, "byte for byte")
+    return [f"Input {rows[0].input}. {checked}", *others]
+
+
+def _method_notes(rows: list[Measurement], how_checked: str) -> list[str]:
     first = rows[0]
     counts = sorted({max(map(len, m.checked.values())) for m in rows})
     inputs = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
-    notes = [
-        f"Input {first.input}; sizes in bytes; bfly = butterfly.",
-        f"Outputs checked against FLINT on {inputs} inputs"
-        + (", most of them on Spike." if len(first.checked) > 1 else "."),
-    ]
+    where = ", most of them on Spike" if len(first.checked) > 1 else ""
+    notes = [f"Outputs checked {how_checked} on {inputs} inputs{where}."]
     if first.cycles is None:
         notes.append("These are instruction counts. This simulator has no cycles.")
     elif first.clock == "counters":

@@ -107,6 +107,11 @@ def percent(old: float, new: float) -> Cell:
     return Cell(f"{change:+,.{places}f}%", change)
 
 
+def percentage(value: float | None) -> Cell:
+    """Makes the cell of a percentage, or a dash if there is none."""
+    return Cell("-" if value is None else f"{value:z,.1f}%", value)
+
+
 def breaks_between(keys: Sequence[object]) -> frozenset[int]:
     """Where a new group of rows starts, unless each row is a group of its own."""
     starts = frozenset(index for index in range(1, len(keys)) if keys[index] != keys[index - 1])
