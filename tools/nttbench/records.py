@@ -12,6 +12,7 @@ from nttbench.catalog.accels import FittedAccel
 from nttbench.catalog.boards import Board
 from nttbench.catalog.cores import Core
 from nttbench.catalog.kernels.kernel import Kernel, Op, Part
+from nttbench.catalog.kernels.manifest import Share
 from nttbench.catalog.kernels.ring import RingKernel, RingOp
 from nttbench.catalog.kernels.whole import WholeKernel, WholeOp
 from nttbench.catalog.system import System
@@ -198,6 +199,7 @@ class Image:
     must execute. `variables` are the kernel's own, and `statics` takes in all of them with what lies between.
     Each of the `arrays` has one of the `spares`, where the second call's input waits, unless there is no room.
     `inputs` and `outputs` name the arrays that a request fills, and those that come home.
+    `shares` has the code that a whole scheme's manifest assigns to a share of the breakdown.
     """
 
     folder: Path
@@ -226,6 +228,7 @@ class Image:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     parts: tuple[LinkedPart, ...] = ()
+    shares: tuple[tuple[Span, Share], ...] = ()
 
     @property
     def elf(self) -> Path:

@@ -18,6 +18,7 @@ from nttbench.image.link import link
 from nttbench.image.objdump import disassemble, name_the_isa, parse_listing
 from nttbench.image.origin import has_compiled_code, linked_prebuilt, user_files
 from nttbench.image.parts.build import with_linked_parts, with_parts
+from nttbench.image.parts.shares import with_shares
 from nttbench.image.prebuilt import check_extensions, producer
 from nttbench.image.reach import Reach, follow
 from nttbench.image.support.memory import memory_routines
@@ -75,7 +76,7 @@ def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> l
     sizes = footprint(linked.elf, linked.listing, linked.reach, variables)
     elf = _guard_variables(linked, folder / "image.elf") if variables else linked.elf
     image = _describe(job, _origin(job, compiler, objects, linked, folder), elf, linked.listing, sizes, variables)
-    image = with_linked_parts(image, parts, linked.map)
+    image = with_shares(with_linked_parts(image, parts, linked.map), job, objects, linked.map)
     _check_instructions(job, image, linked.listing, linked.reach)
     (folder / "image.lst").write_text(linked.text, encoding="utf-8")
     (folder / "image.hex").write_text(elf.hex_words())

@@ -15,6 +15,7 @@ from nttbench.measure.prepare import count_prepare
 from nttbench.measure.ring_record import with_contract
 from nttbench.measure.runs import CheckedCall
 from nttbench.measure.stages import Progress, Stage, Status
+from nttbench.measure.whole.breakdown import with_breakdown
 from nttbench.measure.whole.calls import call_once_on_each, time_on_slow_core
 from nttbench.measure.whole.record import with_whole_scheme
 from nttbench.records import Image, Job, Site, is_ring_job, is_whole_job
@@ -44,6 +45,7 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
         measurement = with_contract(measurement, job.op.contract, complete)
     elif is_whole_job(job):
         measurement = with_whole_scheme(measurement, job, complete)
+        measurement = with_breakdown(measurement, job, image, calls.timed.call_tree)
     if not job.proof_seconds:
         return measurement
     from nttbench.measure.proof import prove_image, with_verdict  # A sweep with no proof starts sooner without it.

@@ -13,7 +13,7 @@ from nttbench.infer.probe import RawCall
 from nttbench.measure.check import check_output
 from nttbench.measure.counts import count_calls
 from nttbench.measure.faults import check_run
-from nttbench.records import Count, Image, Job, Origin, Request, Run, is_ring_job
+from nttbench.records import CallTree, Count, Image, Job, Origin, Request, Run, is_ring_job
 from nttbench.ring.contract import Coefficients
 from nttbench.workloads.workload import Input, Values
 
@@ -31,6 +31,7 @@ class CheckedCall:
     count: Count
     accel_cycles: int
     by_function: Mapping[str, int]
+    call_tree: CallTree
     stack_bytes: int
     output: Values
     vlen: int | None
@@ -98,6 +99,7 @@ def check(
             counts[index],
             accel_cycles[index],
             by_function[index],
+            run.call_trees[index] if run.call_trees else (),
             stack_bytes,
             outputs[index],
             vlen,

@@ -18,7 +18,6 @@ SUPPLIED_SHAKE = "SHAKE"  # In `whole.supplied`.
 
 Amount = Annotated[int, Field(strict=True, ge=0, lt=1 << 64)]
 Texts = Annotated[tuple[str, ...], FailFast()]
-Share = Literal["keccak", "ntt", "products", "sampling", "rest"]
 Megahertz = Annotated[float, Field(ge=LEAST_MHZ, le=MOST_MHZ, allow_inf_nan=False)]
 
 _VIRTUAL = "virtual "

@@ -1,6 +1,6 @@
 """The keys of a kernel.toml. docs/kernel-manifest.md explains each."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -18,6 +18,7 @@ Symbol = Annotated[str, StringConstraints(pattern=f"^{SYMBOL}$")]
 ADDRESS = rf"&{SYMBOL}( *\+ *[0-9]{{1,10}})?"  # As an argument
 MOST_ARGUMENTS = 8
 Arguments = Annotated[list[Formula], Field(max_length=MOST_ARGUMENTS)]
+Share = Literal["keccak", "ntt", "products", "sampling", "rest"]  # Of a whole scheme's cycles
 
 
 class TableSection(ManifestSection):
@@ -93,3 +94,4 @@ class WholeSection(CodeSection):
     ops: dict[Identifier, WholeOpSection] = Field(default_factory=dict)
     parts: dict[Identifier, str] = Field(default_factory=dict)
     public: list[Symbol] = Field(default_factory=list)
+    breakdown: dict[Share, list[RelativePath]] = Field(default_factory=dict)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nttbench.catalog.kernels.common import check_argument, resolve_code
 from nttbench.catalog.kernels.kernel import Argument, Kernel, Op, Part
-from nttbench.catalog.kernels.manifest import ADDRESS, WholeOpSection, WholeSection
+from nttbench.catalog.kernels.manifest import ADDRESS, Share, WholeOpSection, WholeSection
 from nttbench.catalog.manifest import Formula, inside
 from nttbench.catalog.sources import named_sources
 from nttbench.catalog.whole_schemes import Caller, Standard
@@ -39,10 +39,14 @@ class WholeOp(Op):
 
 @dataclass(frozen=True, kw_only=True)
 class WholeKernel(Kernel):
-    """An implementation of one whole scheme. The timing of its `public` functions may depend on secrets."""
+    """An implementation of one whole scheme. The timing of its `public` functions may depend on secrets.
+
+    `breakdown` has the source files whose cycles count for each share.
+    """
 
     ops: Mapping[str, WholeOp]
     public: tuple[str, ...]
+    breakdown: Mapping[Share, tuple[Path, ...]]
 
     @property
     def ntt(self) -> str | None:
@@ -60,7 +64,20 @@ def resolve_whole(
     declared = declared or dict.fromkeys(standard.functions, WholeOpSection())
     ops = {name: _op(name, op, standard, folder, interface) for name, op in declared.items()}
     code = replace(resolve_code(section, standard.id, folder, ops, standard.stack_limit), parts=parts)
-    return WholeKernel(**vars(code), public=tuple(section.public))
+    return WholeKernel(**vars(code), public=tuple(section.public), breakdown=_breakdown(section, code, folder))
+
+
+def _breakdown(section: WholeSection, code: Kernel, folder: Path) -> dict[Share, tuple[Path, ...]]:
+    """The files of each share. Each is one of the kernel's sources, and has one share."""
+    compiled = {*code.sources, *(source for op in code.ops.values() for source in op.sources)}
+    unassigned = {source.resolve() for source in compiled}
+    with inside("breakdown"):
+        shares = {share: named_sources(folder, names) for share, names in section.breakdown.items()}
+        for source in (source for sources in shares.values() for source in sources):
+            if source.resolve() not in unassigned:
+                raise UsageError(f"{source.name} must be one of the kernel's sources, and have one share")
+            unassigned.remove(source.resolve())
+    return shares
 
 
 def _op(name: str, section: WholeOpSection, standard: Standard, folder: Path, interface: Interface) -> WholeOp:

@@ -1,9 +1,34 @@
-"""Adds up a call tree's cycles by what they were spent on."""
+"""Where the cycles of a whole scheme go: Keccak, the NTT, products, sampling and the rest."""
 
+import functools
 from collections.abc import Callable
 
-from nttbench.records import CallTree
-from nttbench.results import Breakdown, Share
+from nttbench.catalog.kernels.manifest import Share
+from nttbench.image.compile import uses_lto
+from nttbench.measure.whole.function_names import share_by_name
+from nttbench.records import CallTree, Image, WholeJob
+from nttbench.results import Breakdown, Measurement
+
+
+def with_breakdown(measurement: Measurement, job: WholeJob, image: Image, tree: CallTree) -> Measurement:
+    """Adds the breakdown of the timed call, whose `tree` only a retire trace gives.
+
+    The functions' names decide if the manifest assigns no source file to a share. If it does, -flto leaves no
+    breakdown, as it mixes the files' code.
+    """
+    by_name = not job.kernel.breakdown
+    if not (measurement.whole and tree) or (uses_lto(job) and not by_name):
+        return measurement
+
+    @functools.cache
+    def share_at(address: int) -> Share | None:
+        declared = next((share for span, share in image.shares if address in span), None)
+        if declared or not by_name:
+            return declared
+        return share_by_name(image.symbol_at(address)[1], image.symbol)
+
+    whole = measurement.whole.model_copy(update={"breakdown": add_up(tree, share_at), "by_name": by_name})
+    return measurement.model_copy(update={"whole": whole})
 
 
 def add_up(tree: CallTree, share_at: Callable[[int], Share | None]) -> Breakdown:

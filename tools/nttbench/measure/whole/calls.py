@@ -3,6 +3,8 @@
 These calls are long, so each input runs once. The figure is still that of a later call on the timed input.
 """
 
+from dataclasses import replace
+
 from nttbench.backends.backend import Backend
 from nttbench.measure.calls import Calls, edges_of, rehearsed_run, warm_up_and_timed
 from nttbench.measure.runs import CheckedCall, checked_calls, request_for
@@ -11,13 +13,17 @@ from nttbench.records import Image, Job
 
 
 def call_once_on_each(job: Job, image: Image, backend: Backend, status: Status) -> Calls:
-    """Checks the warm-up input and the timed one in a first run, and then the edge inputs, two to a run."""
+    """Checks the warm-up input and the timed one in a first run, and then the edge inputs, two to a run.
+
+    Only the first run follows the calls, for the breakdown.
+    """
     edges = edges_of(job)
     groups = [warm_up_and_timed(job), *(edges[start : start + 2] for start in range(0, len(edges), 2))]
     calls: list[CheckedCall] = []
     for number, inputs in enumerate(groups, 1):
         status(Progress(Stage.RUNNING, f"run {number} of {len(groups)}"))
-        calls += checked_calls(job, image, backend, inputs, request_for(job, *inputs))
+        request = replace(request_for(job, *inputs), follows_calls=number == 1)
+        calls += checked_calls(job, image, backend, inputs, request)
     warm_up, timed, *others = calls
     return Calls(None, timed, (timed,), (timed, *others, warm_up))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from nttbench.results import Share
+from nttbench.catalog.kernels.manifest import Share
 
 # The first that fits decides: sample_ntt samples, and multiply_ntts multiplies. Each matches whole words.
 _PATTERNS: dict[Share, str] = {
