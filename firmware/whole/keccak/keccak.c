@@ -3,8 +3,8 @@
 
 #define ROUNDS 24
 
-/* Writes out a loop over five lanes, so that its indices and rotations are constants. */
-#define UNROLLED _Pragma("GCC unroll 5")
+/* A loop that the compiler writes out, so that its indices and rotations are constants. */
+#define EACH_OF_FIVE(i) _Pragma("GCC unroll 5") for (unsigned i = 0; i < 5; i++)
 
 /* Bit 2^j - 1 of entry i is rc(j + 7i) (Algorithms 5 and 6). */
 static const uint64_t round_constants[ROUNDS] = {
@@ -28,20 +28,23 @@ static inline __attribute__((always_inline)) uint64_t rotate_left(uint64_t lane,
 static void theta_to_chi(uint64_t out[25], const uint64_t in[25]) {
     uint64_t parity[5], theta[5], row[5];
 
-    UNROLLED for (unsigned x = 0; x < 5; x++) parity[x] =
-        in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
-    UNROLLED for (unsigned x = 0; x < 5; x++) theta[x] =
-        parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1);
-
-    UNROLLED for (unsigned y = 0; y < 5; y++) {
+    /* Theta adds the parities of two columns to each lane. */
+    EACH_OF_FIVE(x) {
+        parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
+    }
+    EACH_OF_FIVE(x) {
+        theta[x] = parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1);
+    }
+    EACH_OF_FIVE(y) {
         /* Theta and rho, on the lanes that pi moves into row y: (x + 3y, x) goes to (x, y). */
-        UNROLLED for (unsigned x = 0; x < 5; x++) {
+        EACH_OF_FIVE(x) {
             unsigned column = (x + 3 * y) % 5;
             row[x] = rotate_left(in[column + 5 * x] ^ theta[column], rho_offsets[x][column]);
         }
         /* Chi. */
-        UNROLLED for (unsigned x = 0; x < 5; x++) out[x + 5 * y] =
-            row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
+        EACH_OF_FIVE(x) {
+            out[x + 5 * y] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
+        }
     }
 }
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from nttbench.codegen.arithmetic.base import Arithmetic
 from nttbench.codegen.assembler.assembly import DataTable, Function, Line, Macro, render, wrapped
-from nttbench.codegen.assembler.target import MULTIPLICATIONS
+from nttbench.codegen.assembler.target import MULTIPLICATIONS, Target
 from nttbench.codegen.choice import TunedOp
 from nttbench.timing.ops import kind_of
 
@@ -31,7 +31,8 @@ def listing(title: str, tuned_for: str, routines: Sequence[TunedOp]) -> str:
         taken |= shared
         defines = "".join(f"#define {name} {meaning}\n" for name, meaning in names.items())
         parts += [
-            _comment(f"Arithmetic: {arithmetic.summary}.\nThese are the registers that it keeps to itself.") + defines
+            comment_text(f"Arithmetic: {arithmetic.summary}.\nThese are the registers that it keeps to itself.")
+            + defines
         ]
         parts += part.texts()
         if number < len(arithmetics):
@@ -75,23 +76,9 @@ class _Part:
         return [
             *(_definition(replace(macro, body=self._spelled(macro.body))) for macro in self.macros.values()),
             *(_expanded(replace(macro, body=self._spelled(macro.body))) for macro in self._expanded.values()),
-            *(_function(function, self._code(function, compressed)) for function, compressed in functions),
-            *map(_table, self.tables),
+            *(function_text(each, self._spelled(each.lines), self._target, short) for each, short in functions),
+            *map(table_text, self.tables),
         ]
-
-    def _code(self, function: Function, compressed: bool) -> list[Line]:
-        """The function's lines, with the directives that its encoding needs."""
-        lines = self._spelled(function.lines)
-        if not self._target.compresses:
-            return list(lines)
-        if not compressed:
-            return [Line(".option", ("push",)), _WHOLE_WORDS, *lines, Line(".option", ("pop",))]
-        code = []
-        for line in lines:
-            if self._target.aligns_loops and line.turns and str(line.op).endswith(":"):
-                code.append(Line(".balign", ("4",)))
-            code.append(line)
-        return code
 
     def _spelled(self, lines: Sequence[Line]) -> tuple[Line, ...]:
         """The lines as the file has them.
@@ -128,7 +115,8 @@ def _named_apart(macros: Iterable[Macro]) -> dict[Macro, Macro]:
     return named
 
 
-def _comment(text: str) -> str:
+def comment_text(text: str) -> str:
+    """The text as rows of a comment."""
     return "".join(f"// {row}\n" for row in wrapped(text))
 
 
@@ -152,13 +140,15 @@ def _heading(title: str, tuned_for: str, arithmetics: Sequence[Arithmetic]) -> s
     if target.multiplies:
         wrong_target += " || !defined(__riscv_mul)"
     return (
-        f"// {SIGNATURE}\n{''.join(map(_comment, about))}\n"
+        f"// {SIGNATURE}\n{''.join(map(comment_text, about))}\n"
         f'#if {wrong_target}\n#error "this file is for {target}"\n#endif\n'
     )
 
 
 def _definition(macro: Macro) -> str:
-    return f"{_comment(macro.comment)}.macro {macro.name} {', '.join(macro.parameters)}\n{render(macro.body)}.endm\n"
+    return (
+        f"{comment_text(macro.comment)}.macro {macro.name} {', '.join(macro.parameters)}\n{render(macro.body)}.endm\n"
+    )
 
 
 def _expanded(macro: Macro) -> str:
@@ -166,24 +156,40 @@ def _expanded(macro: Macro) -> str:
     about = f"{macro.name} {', '.join(macro.parameters)}: {macro.comment}"
     where = "Its instructions are interleaved with others below, where the last of them bears its name."
     body = render(macro.body).replace("\\", "")
-    return _comment(f"{about}\n{where}") + "".join(f"// {row}\n" for row in body.splitlines())
+    return comment_text(f"{about}\n{where}") + "".join(f"// {row}\n" for row in body.splitlines())
 
 
-def _function(function: Function, code: Sequence[Line]) -> str:
-    name = function.name
+def _with_directives(lines: Sequence[Line], target: Target, compressed: bool) -> list[Line]:
+    """The lines, with the directives that their encoding needs."""
+    if not target.compresses:
+        return list(lines)
+    if not compressed:
+        return [Line(".option", ("push",)), _WHOLE_WORDS, *lines, Line(".option", ("pop",))]
+    code = []
+    for line in lines:
+        if target.aligns_loops and line.turns and str(line.op).endswith(":"):
+            code.append(Line(".balign", ("4",)))
+        code.append(line)
+    return code
+
+
+def function_text(function: Function, lines: Sequence[Line], target: Target, compressed: bool) -> str:
+    """A function with these lines, in a section of its own."""
+    name, code = function.name, _with_directives(lines, target, compressed)
     visibility = f"    .globl  {name}\n" if function.public else ""
     return (
-        f'{_comment(function.comment)}    .section .text.{name}, "ax", @progbits\n    .balign 4\n{visibility}'
+        f'{comment_text(function.comment)}    .section .text.{name}, "ax", @progbits\n    .balign 4\n{visibility}'
         f"    .type   {name}, @function\n{name}:\n{render(code)}    .size   {name}, . - {name}\n"
     )
 
 
-def _table(table: DataTable) -> str:
+def table_text(table: DataTable) -> str:
+    """A table, in a section of its own."""
     name, most = table.name, _ENTRIES_PER_LINE[table.bits]
     rows = (table.entries[start : start + table.columns] for start in range(0, len(table.entries), table.columns))
     pieces = (row[start : start + most] for row in rows for start in range(0, len(row), most))
     data = "".join(f"    {_DIRECTIVES[table.bits]} {', '.join(map(str, piece))}\n" for piece in pieces)
     return (
-        f'{_comment(table.comment)}    .section .rodata.{name}, "a", @progbits\n    .balign {table.bits // 8}\n'
+        f'{comment_text(table.comment)}    .section .rodata.{name}, "a", @progbits\n    .balign {table.bits // 8}\n'
         f"    .type   {name}, @object\n{name}:\n{data}    .size   {name}, . - {name}\n"
     )

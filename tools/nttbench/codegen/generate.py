@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.destination import Destination
+from nttbench.codegen.keccak.source import check_permutation, keccak_source
 from nttbench.codegen.tables import table_sources
 from nttbench.codegen.tuned import routine_for, suitable_arithmetics, tuned_source
 from nttbench.records import Job, is_ring_job
@@ -12,7 +13,7 @@ from nttbench.records import Job, is_ring_job
 def generated_sources(job: Job) -> dict[str, str]:
     """The text of each generated file, by name. The .c and .S files are compiled with the kernel's own."""
     if not is_ring_job(job):
-        return {}
+        return {"tuned.S": keccak_source(job.kernel, job.op.symbol, _destination(job))} if job.kernel.generator else {}
     kernel, op = job.kernel, job.op
     tuned = {"tuned.S": tuned_source(kernel, {op.symbol: op}, _destination(job))} if kernel.generator else {}
     return table_sources(replace(kernel, shape=op.shape or kernel.shape)) | tuned
@@ -20,12 +21,15 @@ def generated_sources(job: Job) -> dict[str, str]:
 
 def why_not_generated(job: Job) -> str | None:
     """Why a tuned kernel cannot be written. Only code for register pairs can be too large, so only that is tried."""
-    if is_ring_job(job) and job.kernel.generator:
-        try:
-            if all(each.limbs > 1 for each in suitable_arithmetics(job.kernel, job.op, _destination(job))):
-                routine_for(job.op.symbol, job.kernel, job.op, _destination(job))
-        except NoPlan as refusal:
-            return refusal.message
+    if not job.kernel.generator:
+        return None
+    try:
+        if not is_ring_job(job):
+            check_permutation(job.kernel, job.op)
+        elif all(each.limbs > 1 for each in suitable_arithmetics(job.kernel, job.op, _destination(job))):
+            routine_for(job.op.symbol, job.kernel, job.op, _destination(job))
+    except NoPlan as refusal:
+        return refusal.message
     return None
 
 
