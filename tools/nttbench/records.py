@@ -172,12 +172,14 @@ class Origin:
     """What an image was made from. `sources` has the SHA-256 of each file of the user's, by name.
 
     `prebuilt` names the tools that made code which came as objects. If all of it came so, there is no `compiler`.
+    `supplied` names what nttbench linked in because the kernel lacks it.
     """
 
     sources: dict[str, str] = field(default_factory=dict)
     prebuilt: tuple[str, ...] = ()
     compiler: str | None = None
     flags: tuple[str, ...] = ()
+    supplied: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ typedef uint32_t __attribute__((may_alias)) sponge_word;
 
 struct sponge {
     uint64_t state[25];
-    size_t rate;     /* In bytes, a multiple of 8 */
-    size_t position; /* How many bytes of this block are absorbed or squeezed */
+    uint32_t rate;     /* In bytes, a multiple of 8 */
+    uint32_t position; /* How many bytes of this block are absorbed or squeezed */
 };
 
 void sponge_start(struct sponge *sponge, size_t rate);

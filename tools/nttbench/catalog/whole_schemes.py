@@ -25,12 +25,14 @@ class PartSection(ManifestSection):
 
     scheme: str
     op: str
+    supplied: str | None = None
 
 
 class MemberSection(ManifestSection):
     """One parameter set of a family."""
 
     description: str
+    old_name: str | None = None
     shape: str | None = None
     instructions: int
 
@@ -63,6 +65,7 @@ class Standard:
 
     id: str
     description: str
+    old_name: str | None
     ring: str | None
     shape: MatrixShape | None
     stack_limit: int
@@ -88,6 +91,7 @@ def _standard(name: str, family: FamilySection, folder: Path) -> Standard:
     return Standard(
         id=name,
         description=member.description,
+        old_name=member.old_name,
         shape=read_shape(member.shape) if member.shape else None,
         ring=family.ring,
         stack_limit=family.stack_limit,

@@ -14,7 +14,7 @@ from nttbench.errors import Refusal
 from nttbench.files import shipped
 from nttbench.image.block import job_header
 from nttbench.image.prebuilt import check_abi, read_objects
-from nttbench.records import Job
+from nttbench.records import Job, WholeJob, is_whole_job
 from nttbench.toolchain import needs
 from nttbench.toolchain.compiler import Compiler
 from nttbench.toolchain.process import excerpt, prerequisites, run
@@ -107,6 +107,8 @@ def compile_command(job: Job, compiler: Compiler, source: Path, folder: Path) ->
     flags += ["-g", f"-ffile-prefix-map={folder.resolve()}=.", f"-fmacro-prefix-map={source.parent}=."]
     flags += [f"-fdebug-prefix-map={folder.resolve()}=."]  # GCC 12 hands only this one on to its assembler.
     flags += ["-I.", *(f"-I{path}" for path in job.kernel.include)]
+    if is_whole_job(job) and job.op.caller:
+        flags += _support_flags(job, source)
     if source.suffix in CXX:
         flags += ["-idirafter", str(shipped("firmware", "cxx"))]
     if compiler.is_clang and source.suffix not in ASSEMBLY:
@@ -115,6 +117,22 @@ def compile_command(job: Job, compiler: Compiler, source: Path, folder: Path) ->
         flags.append("-ffat-lto-objects")  # Gives the object a symbol table.
     assembler = ["-pipe", "-Xassembler", f"-I{source.parent}"]
     return [compiler.gcc, *compiler.gcc_flags(job.march), *compiler.libc_flags(), *flags, *assembler]
+
+
+def source_folders(job: Job) -> list[Path]:
+    return list(dict.fromkeys(source.parent for source in job.sources))
+
+
+def _support_flags(job: WholeJob, source: Path) -> list[str]:
+    """The flags that offer our headers to an implementation, and let its randombytes give way.
+
+    The folders of its sources come first, so that it meets the header of the very SHAKE that it is linked with.
+    """
+    support = shipped("firmware", "whole", "support")
+    flags = [word for folder in (*source_folders(job), support / "include") for word in ("-idirafter", str(folder))]
+    if not job.op.interface.strict and source.suffix not in ASSEMBLY:
+        flags += ["-include", str(support / "replaceable.h")]
+    return flags
 
 
 def _suits_language(flag: str, source: Path) -> bool:

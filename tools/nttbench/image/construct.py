@@ -13,6 +13,7 @@ from nttbench.image.block import PAINT, timed_call
 from nttbench.image.compile import KernelObject, code_flags, compile_kernel, compile_runtime, files_read
 from nttbench.image.elf import Elf, read_elf, with_bytes
 from nttbench.image.footprint import footprint
+from nttbench.image.implementation.caller import compile_with_caller
 from nttbench.image.layout import CallSections, Layout, LinkMap, read_map
 from nttbench.image.link import link
 from nttbench.image.objdump import disassemble, name_the_isa, parse_listing
@@ -21,9 +22,10 @@ from nttbench.image.parts.build import with_linked_parts, with_parts
 from nttbench.image.parts.shares import with_shares
 from nttbench.image.prebuilt import check_extensions, producer
 from nttbench.image.reach import Reach, follow
+from nttbench.image.support.library import supplied
 from nttbench.image.support.memory import memory_routines
 from nttbench.image.symbols import missing_symbol, with_linker_names
-from nttbench.records import Footprint, Image, Job, Markers, Origin, Span
+from nttbench.records import Footprint, Image, Job, Markers, Origin, Span, is_whole_job
 from nttbench.riscv.instructions import Listing, missing_extension
 from nttbench.toolchain.compiler import Compiler
 
@@ -53,8 +55,11 @@ class _Linked:
 
 def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> list[Path]:
     """Compiles and links, and links again if the first link shows that the kernel needs another layout."""
-    objects = compile_kernel(job, compiler, folder)
-    job = with_linker_names(job, compiler, objects, folder)
+    if is_whole_job(job) and job.op.caller:
+        job, objects = compile_with_caller(job, job.op.caller, compiler, folder)
+    else:
+        objects = compile_kernel(job, compiler, folder)
+        job = with_linker_names(job, compiler, objects, folder)
     objects, parts = with_parts(job, compiler, objects, folder)
     compile_runtime(job, compiler, has_spares, folder)
     # With a cache, the size of the code must not decide which sets the data falls into.
@@ -73,7 +78,7 @@ def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> l
         linked = _link(job, compiler, objects, layout, folder)
 
     variables = tuple(section.span for section in linked.map.within(_statics(linked.elf)))
-    sizes = footprint(linked.elf, linked.listing, linked.reach, variables)
+    sizes = footprint(linked.elf, linked.listing, linked.reach, _own_variables(objects, linked))
     elf = _guard_variables(linked, folder / "image.elf") if variables else linked.elf
     image = _describe(job, _origin(job, compiler, objects, linked, folder), elf, linked.listing, sizes, variables)
     image = with_shares(with_linked_parts(image, parts, linked.map), job, objects, linked.map)
@@ -128,6 +133,12 @@ def _layout(job: Job, plain: Layout, linked: _Linked) -> Layout:
     )
 
 
+def _own_variables(objects: list[KernelObject], linked: _Linked) -> list[Span]:
+    """The variables that count as the kernel's. The heap counts by its peak, and not by its room."""
+    support = {owner.file for owner in objects if owner.is_support}
+    return [section.span for section in linked.map.within(_statics(linked.elf)) if section.file not in support]
+
+
 def _guard_variables(linked: _Linked, path: Path) -> Elf:
     """Lists the gaps between variables for the firmware's scan, and paints the variables that have no first value."""
     data = _statics(linked.elf)
@@ -145,9 +156,10 @@ def _origin(job: Job, compiler: Compiler, objects: list[KernelObject], linked: _
     code = linked.map.within(linked.elf.span("code"))
     prebuilt = tuple(dict.fromkeys(map(producer, linked_prebuilt(objects, code))))
     sources = user_files(job, compiler, files_read(job, folder), linked.inputs, folder)
+    origin = Origin(sources, prebuilt, supplied=supplied(objects, code))
     if prebuilt and not has_compiled_code(objects, code):
-        return Origin(sources, prebuilt)
-    return Origin(sources, prebuilt, compiler.version, tuple(code_flags(job, compiler)))
+        return origin
+    return replace(origin, compiler=compiler.version, flags=tuple(code_flags(job, compiler)))
 
 
 def _describe(

@@ -120,5 +120,5 @@ def _pattern(section: InputSection) -> str:
     if member := re.fullmatch(r".*?([\w.+-]+)\(([\w.+-]+)\)", section.file):
         file = f"*{member[1]}:{member[2]}"
     else:
-        file = section.file if re.fullmatch(r"(kernel|part-\w+)-\d+\.o", section.file) else "*"
+        file = section.file if re.fullmatch(r"(kernel|support|part-\w+)-\w+\.o", section.file) else "*"
     return f'{file}("{section.name}")'

@@ -9,6 +9,7 @@ from nttbench.image.block import GUARD_BYTES
 from nttbench.image.objdump import parse_listing
 from nttbench.measure.core_faults import core_fault, missing_csr, wrong_hart
 from nttbench.measure.replay import misaligned_address
+from nttbench.measure.whole.stops import stop_at
 from nttbench.records import Image, Job, Reply, Request, Run, Stop, is_ring_job
 from nttbench.riscv.instructions import BRANCHES, LOADS, STORES, Instruction
 
@@ -139,6 +140,8 @@ def _cause_from(instruction: Instruction | None) -> int:
 
 
 def _trap(cause: str, image: Image, pc: int, address: int | None) -> Refusal:
+    if stop := stop_at(image, pc):
+        return stop
     instruction = _instruction(image, pc)
     if instruction and instruction.mnemonic.startswith(("csr", "rd")) and pc < image.code.start:
         return missing_csr(instruction)

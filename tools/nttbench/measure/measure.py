@@ -44,7 +44,7 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
     if is_ring_job(job):
         measurement = with_contract(measurement, job.op.contract, complete)
     elif is_whole_job(job):
-        measurement = with_whole_scheme(measurement, job, complete)
+        measurement = with_whole_scheme(measurement, job, image, complete)
         measurement = with_breakdown(measurement, job, image, calls.timed.call_tree)
     if not job.proof_seconds:
         return measurement

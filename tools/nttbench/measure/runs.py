@@ -17,7 +17,7 @@ from nttbench.records import CallTree, Count, Image, Job, Origin, Request, Run, 
 from nttbench.ring.contract import Coefficients
 from nttbench.workloads.workload import Input, Values
 
-KERNEL_FAULTS = ("wrong-result", "out-of-bounds", "stray-write", "stack-overflow", "trap", "register")
+KERNEL_FAULTS = ("wrong-result", "out-of-bounds", "stray-write", "stack-overflow", "trap", "register", "heap", "exit")
 _RUNS = Cache("runs", Run)
 _PROBE = "probe"
 _LIMIT_SHARE_WITH_DMA = 40  # Such a call is short, and large hardware is slow to simulate.

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from nttbench.catalog.kernels.kernel import MANIFEST, Kernel
-from nttbench.catalog.kernels.loading import USERS_INTERFACE, load_manifest
-from nttbench.catalog.kernels.manifest import SYMBOL, KernelSection, WholeSection
+from nttbench.catalog.kernels.loading import load_manifest
+from nttbench.catalog.kernels.loose import loose_implementation
+from nttbench.catalog.kernels.manifest import SYMBOL, KernelSection
 from nttbench.catalog.kernels.ring import resolve
-from nttbench.catalog.kernels.whole import resolve_whole
 from nttbench.catalog.manifest import parse
 from nttbench.catalog.schemes import Scheme, builtin_schemes
 from nttbench.catalog.sources import expand, is_pattern, sources_among
@@ -17,13 +17,11 @@ from nttbench.catalog.whole_schemes import Standard
 from nttbench.errors import UsageError
 from nttbench.sweep.selection import DEFAULT_OPS, Selection
 
-_OWN_NAME = "own"
-
 
 def own_kernels(selection: Selection, schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
     """Loads the kernels of --source: those of each manifest, and one for each --symbol in the loose files."""
     paths = [path for given in selection.source for path in _expanded(given)]
-    manifests = [path for path in paths if path.is_dir() or path.suffix == ".toml"]
+    manifests = [path for path in paths if _stands_for_manifest(path, schemes)]
     files = [path for path in paths if path not in manifests]
     kernels = [kernel for path in manifests for kernel in _from_manifest(path, schemes)]
     if files:
@@ -49,6 +47,13 @@ def own_kernels(selection: Selection, schemes: Sequence[Scheme | Standard]) -> l
     ]
 
 
+def _stands_for_manifest(path: Path, schemes: Sequence[Scheme | Standard]) -> bool:
+    """Whether the path is a manifest, or a folder that must have one. That of a whole scheme can do without."""
+    if not path.is_dir():
+        return path.suffix == ".toml"
+    return (path / MANIFEST).exists() or not schemes or any(isinstance(scheme, Scheme) for scheme in schemes)
+
+
 def _expanded(given: Path) -> list[Path]:
     """The source files that a pattern matches or, if there are none, the manifests and their folders."""
     if not is_pattern(Path(), str(given)):
@@ -62,7 +67,10 @@ def _expanded(given: Path) -> list[Path]:
 
 def _from_manifest(path: Path, schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
     if path.is_dir() and not (path / MANIFEST).exists():
-        raise UsageError(f"no {MANIFEST} in {path}; write one, or name the source files (docs/kernels.md)")
+        raise UsageError(
+            f"no {MANIFEST} in {path}; write one, or name the source files (docs/kernels.md)\n"
+            "  a whole implementation needs only its scheme, as in --scheme ml-kem-768 (docs/whole-schemes.md)"
+        )
     rings = [scheme for scheme in schemes or builtin_schemes().values() if isinstance(scheme, Scheme)]
     kernels: list[Kernel] = [*load_manifest(path / MANIFEST if path.is_dir() else path, rings)]
     if schemes:
@@ -87,7 +95,7 @@ def _from_loose_files(selection: Selection, files: list[Path], schemes: Sequence
         if isinstance(scheme, Scheme):
             kernels += _ring_kernels(selection, sources, scheme)
         else:
-            kernels.append(_whole_kernel(selection, sources, scheme))
+            kernels.append(_whole_kernel(selection, files, scheme))
     return [replace(kernel, has_manifest=False) for kernel in kernels]
 
 
@@ -100,15 +108,12 @@ def _ring_kernels(selection: Selection, sources: list[str], scheme: Scheme) -> l
     return [resolve(parse(KernelSection, table), scheme, Path.cwd()) for table in tables]
 
 
-def _whole_kernel(selection: Selection, sources: list[str], scheme: Standard) -> Kernel:
-    """One kernel with the op of each --symbol or, without any, with all ops by their usual symbols."""
+def _whole_kernel(selection: Selection, paths: list[Path], scheme: Standard) -> Kernel:
+    """One kernel with the op of each --symbol or, without any, with all ops by their usual names."""
     pairs = _symbols(selection, [*scheme.functions]) if selection.symbol else []
-    ops = {op: {"symbol": symbol} for op, symbol in pairs}
-    if len(ops) < len(pairs):
+    if len(dict(pairs)) < len(pairs):
         raise UsageError(f"an implementation of {scheme.id} has one function for each op; give each --op once")
-    name = pairs[0][1] if len(pairs) == 1 else _OWN_NAME
-    section = parse(WholeSection, {"name": name, "sources": sources, "ops": ops})
-    return resolve_whole(section, scheme, Path.cwd(), USERS_INTERFACE)
+    return loose_implementation(paths, dict(pairs), scheme)
 
 
 def _symbols(selection: Selection, usual_ops: Sequence[str]) -> list[tuple[str, str]]:

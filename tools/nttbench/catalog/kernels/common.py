@@ -47,14 +47,22 @@ def check_argument(written: object, value: int) -> None:
         raise UsageError(f"the argument {written} does not fit 32 bits; pass it through a C wrapper")
 
 
+def sources_in(folder: Path) -> tuple[Path, ...]:
+    """The sources of a folder. C++ and objects beside C may be tests, or left from a build."""
+    for suffixes in ((*C, *ASSEMBLY), CXX, PREBUILT):
+        if sources := folder_sources(folder, suffixes):
+            return sources
+    raise _no_sources(folder)
+
+
 def _sources(section: CodeSection, folder: Path) -> tuple[Path, ...]:
-    """The files of `sources`, or else the folder's. C++ and objects beside C may be tests, or left from a build."""
-    if section.sources is not None:
-        sources = named_sources(folder, section.sources)
-    else:
-        sources = folder_sources(folder, (*C, *ASSEMBLY))
-        if not sources and not section.generator:
-            sources = folder_sources(folder, CXX) or folder_sources(folder, PREBUILT)
-    if not sources and not section.generator:
-        raise UsageError(f"no {', '.join(SUFFIXES)} file in {folder}")
-    return sources
+    """The files of `sources`, or else the folder's. Beside a generator, there need be none."""
+    if section.sources is None:
+        return folder_sources(folder, (*C, *ASSEMBLY)) if section.generator else sources_in(folder)
+    if not section.sources and not section.generator:
+        raise _no_sources(folder)
+    return named_sources(folder, section.sources)
+
+
+def _no_sources(folder: Path) -> UsageError:
+    return UsageError(f"no {', '.join(SUFFIXES)} file in {folder}")

@@ -20,7 +20,7 @@ from nttbench.sorting import by_kernel_name
 from nttbench.workloads.whole.base import Interface
 
 # A user's implementation may leave the checks of its keys to its caller, and may sign without randomness.
-USERS_INTERFACE = Interface(strict=False)
+_USERS_INTERFACE = Interface(strict=False)
 
 
 def builtin_kernels(schemes: Iterable[Scheme]) -> list[RingKernel]:
@@ -56,7 +56,7 @@ def load_manifest(path: Path, among: Sequence[Scheme]) -> list[RingKernel] | lis
                 _check_keys(overlay(table, changes), bool(whole))
         rings = [] if whole else _rings(table, among)
     if whole:
-        return [_load_whole(path, table, scheme, USERS_INTERFACE) for scheme in whole]
+        return [_load_whole(path, table, scheme, _USERS_INTERFACE) for scheme in whole]
     return [load_kernel(path, table, scheme) for scheme in rings]
 
 
@@ -64,6 +64,16 @@ def load_kernel(path: Path, table: Toml, scheme: Scheme) -> RingKernel:
     """The kernel of a manifest for one ring."""
     with inside(path):
         return resolve(parse(KernelSection, _as_for(table, scheme.id)), scheme, path.resolve().parent)
+
+
+def whole_kernel(
+    section: WholeSection, scheme: Standard, folder: Path, interface: Interface = _USERS_INTERFACE
+) -> WholeKernel:
+    """The kernel of a whole scheme, with its parts. One that it does not name is linked only if it is called."""
+    supplied = {name: part.supplied for name, part in scheme.parts.items() if part.supplied}
+    with inside("parts"):
+        parts = tuple(_part(name, kernel, scheme) for name, kernel in (supplied | section.parts).items())
+    return resolve_whole(section, scheme, folder, interface, parts)
 
 
 def serves(table: Toml, scheme: Scheme | Standard) -> bool:
@@ -149,10 +159,7 @@ def _as_for(table: Toml, scheme: str) -> Toml:
 
 def _load_whole(path: Path, table: Toml, scheme: Standard, interface: Interface) -> WholeKernel:
     with inside(path):
-        section = parse(WholeSection, _as_for(table, scheme.id))
-        with inside("parts"):
-            parts = tuple(_part(name, kernel, scheme) for name, kernel in section.parts.items())
-        return resolve_whole(section, scheme, path.resolve().parent, interface, parts)
+        return whole_kernel(parse(WholeSection, _as_for(table, scheme.id)), scheme, path.resolve().parent, interface)
 
 
 def _part(name: str, kernel_id: str, scheme: Standard) -> Part:

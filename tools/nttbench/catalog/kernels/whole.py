@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nttbench.catalog.kernels.common import check_argument, resolve_code
+from nttbench.catalog.kernels.forms import FORMS, Form, FormArgument, check_arguments
 from nttbench.catalog.kernels.kernel import Argument, Kernel, Op, Part
 from nttbench.catalog.kernels.manifest import ADDRESS, Share, WholeOpSection, WholeSection
 from nttbench.catalog.manifest import Formula, inside
@@ -22,10 +23,13 @@ class WholeOp(Op):
     """An operation of a standard. `symbol` is the implementation's function.
 
     If there is a `caller`, that gets the `args` and calls the function. `interface` says what is asked of it.
+    Unless it `is_named`, a user's function may have any namespace. `given_args` are its own, if a manifest has them.
     The counts of an op that `varies_by_design` say nothing about leaks.
     """
 
     caller: Caller | None
+    is_named: bool
+    given_args: tuple[FormArgument, ...]
     interface: Interface
     varies_by_design: bool
 
@@ -86,17 +90,31 @@ def _op(name: str, section: WholeOpSection, standard: Standard, folder: Path, in
     buffers = tuple(buffer.name for buffer in workload_for(standard.id, name, interface).buffers)
     with inside(f"op {name}"):
         caller = standard.callers.get(name)
-        if caller and section.args is not None:
-            raise UsageError(f"it takes no `args`, as it is called like {standard.functions[name]}")
+        args: tuple[Argument, ...] = buffers
+        given_args: tuple[FormArgument, ...] = ()
+        if section.args is not None and caller:
+            given_args = _given_arguments(section.args, FORMS[caller.source.stem])
+        elif section.args is not None:
+            args = _arguments(section.args, buffers)
         return WholeOp(
             name=name,
             symbol=section.symbol or standard.functions[name],
-            args=buffers if section.args is None else _arguments(section.args, buffers),
+            args=args,
             sources=named_sources(folder, section.sources),
             caller=caller,
+            is_named=section.symbol is not None,
+            given_args=given_args,
             interface=interface,
             varies_by_design=standard.varies_by_design,
         )
+
+
+def _given_arguments(declared: list[Formula], forms: tuple[Form, ...]) -> tuple[FormArgument, ...]:
+    for arg in declared:
+        if isinstance(arg, int):
+            check_argument(arg, arg)
+    check_arguments(tuple(declared), forms)
+    return tuple(declared)
 
 
 def _arguments(declared: list[Formula], buffers: tuple[str, ...]) -> tuple[Argument, ...]:

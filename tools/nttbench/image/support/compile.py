@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from nttbench.errors import Refusal
+from nttbench.errors import NttbenchError, Refusal
+from nttbench.files import shipped
 from nttbench.image.compile import KernelObject
 from nttbench.records import Job
 from nttbench.toolchain.compiler import Compiler
 from nttbench.toolchain.process import excerpt, run
 
+SUPPORT = shipped("firmware", "whole", "support")
 # GCC 12's first scheduling pass spills more than it saves.
 _FLAGS = ("-O2", "-fno-schedule-insns", "-ffreestanding", "-ffunction-sections", "-fdata-sections", "-g")
 
@@ -23,7 +25,14 @@ def compile_support(
     output = f"support-{source.stem}.o"
     command: list[str | Path] = [compiler.gcc, *compiler.gcc_flags(job.march.standard), *compiler.libc_flags(), *_FLAGS]
     command += [f"-ffile-prefix-map={folder.resolve()}=.", f"-fdebug-prefix-map={folder.resolve()}=.", *flags]
-    done = run([*command, "-c", source, "-o", output], cwd=folder)
+    done = run([*command, "-MD", "-MF", f"{output}.d", "-c", source, "-o", output], cwd=folder)
     if done.returncode:
         raise Refusal("compile", f"nttbench's {source.name} does not compile for this kernel{excerpt(done.stderr)}")
     return KernelObject(output, source, is_support=True)
+
+
+def objcopy(compiler: Compiler, owner: KernelObject, options: list[str], folder: Path) -> None:
+    """Changes the symbols of an object in `folder`."""
+    done = run([compiler.objcopy, *options, owner.file], cwd=folder)
+    if done.returncode:
+        raise NttbenchError(f"objcopy failed{excerpt(done.stderr)}")

@@ -6,9 +6,11 @@ These calls are long, so each input runs once. The figure is still that of a lat
 from dataclasses import replace
 
 from nttbench.backends.backend import Backend
+from nttbench.errors import Refusal
 from nttbench.measure.calls import Calls, edges_of, rehearsed_run, warm_up_and_timed
 from nttbench.measure.runs import CheckedCall, checked_calls, request_for
 from nttbench.measure.stages import Progress, Stage, Status
+from nttbench.measure.whole.stops import on_a_plain_input
 from nttbench.records import Image, Job
 
 
@@ -23,7 +25,10 @@ def call_once_on_each(job: Job, image: Image, backend: Backend, status: Status) 
     for number, inputs in enumerate(groups, 1):
         status(Progress(Stage.RUNNING, f"run {number} of {len(groups)}"))
         request = replace(request_for(job, *inputs), follows_calls=number == 1)
-        calls += checked_calls(job, image, backend, inputs, request)
+        try:
+            calls += checked_calls(job, image, backend, inputs, request)
+        except Refusal as refusal:
+            raise (refusal if calls else on_a_plain_input(refusal, job)) from None
     warm_up, timed, *others = calls
     return Calls(None, timed, (timed,), (timed, *others, warm_up))
 

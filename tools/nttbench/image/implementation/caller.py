@@ -1,0 +1,74 @@
+"""Compiles what stands between the driver and an implementation: the op's caller, and the support that it lacks."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from nttbench.catalog.kernels.forms import FORMS, is_length
+from nttbench.catalog.whole_schemes import Caller, standards
+from nttbench.image.compile import KernelObject, compile_kernel
+from nttbench.image.implementation.find import Call, FunctionFinder
+from nttbench.image.support.compile import SUPPORT, compile_support
+from nttbench.image.support.library import HEAP, lacking_support
+from nttbench.image.support.randombytes import RANDOMBYTES, without_unfit_generators
+from nttbench.image.symbols import with_linker_names
+from nttbench.records import Job, WholeJob
+from nttbench.toolchain.compiler import Compiler
+
+
+def compile_with_caller(
+    job: WholeJob, caller: Caller, compiler: Compiler, folder: Path
+) -> tuple[Job, list[KernelObject]]:
+    """The job with the linker's names, and all its objects but those of its parts."""
+    forms = FORMS[caller.source.stem]
+    job = without_unfit_generators(job, compiler, folder)
+    objects = compile_kernel(job, compiler, folder)
+    if not job.op.is_named and not job.op.interface.strict:
+        symbol = FunctionFinder(job, forms, compiler, objects, folder).usual_symbol()
+        job = replace(job, op=replace(job.op, symbol=symbol))
+    named = with_linker_names(job, compiler, objects, folder)
+    call = Call(forms[0].args)
+    if not job.op.interface.strict:  # Naming the function may have changed an object, so they are read again.
+        call = FunctionFinder(job, forms, compiler, objects, folder).call_of(named.op.symbol)
+    support = lacking_support(job, compiler, objects, folder)
+    (folder / "nttbench-call.h").write_text(_header(job, named.op.symbol, call, support))
+    calling = compile_support(job, compiler, caller.source, folder, ["-I.", f"-I{SUPPORT}"])
+    return named, [calling, *objects, *support]
+
+
+def _header(job: WholeJob, symbol: str, call: Call, support: list[KernelObject]) -> str:
+    """The text of nttbench-call.h, which firmware/whole/calls/call.h explains."""
+    returns_status = not call.prototype or call.prototype.returns_value
+    sources = {owner.source for owner in support}
+    macros: dict[str, object] = {
+        "SYMBOL": f'"{symbol}"',
+        "RESULT": "int" if returns_status else "void",
+        "RETURNS_STATUS": int(returns_status),
+        "PARAMETERS": ", ".join(_parameter_types(call)),
+        "ARGUMENTS": ", ".join(map(str, call.args)),
+        "HAS_RANDOMBYTES": int(RANDOMBYTES in sources),
+        "HAS_HEAP": int(HEAP in sources),
+    }
+    macros |= {f"TAKES_{arg.removeprefix('&').upper()}": 1 for arg in call.args if isinstance(arg, str)}
+    macros |= {f"{buffer.name.upper()}_BYTES": buffer.size for buffer in job.workload.buffers}
+    if length := _signature_bytes(job):
+        macros["FIXED_LENGTH"] = length
+    return "".join(f"#define {name} {value}\n" for name, value in macros.items())
+
+
+def _parameter_types(call: Call) -> list[str]:
+    """C types that are passed as the function's own are. NIST's interface has lengths of 64 bits, on RV32 too."""
+    sizes = [each.size for each in call.prototype.parameters] if call.prototype else [0 for _ in call.args]
+    types = []
+    for arg, size in zip(call.args, sizes, strict=True):
+        if isinstance(arg, int) or is_length(arg):
+            types.append("int64_t" if size == 8 else "intptr_t")
+        else:
+            types.append("const void *")
+    return types
+
+
+def _signature_bytes(job: WholeJob) -> int | None:
+    """The length of the scheme's signatures, if it has any. The buffer that verify gets is longer."""
+    ops = standards()[job.kernel.scheme].functions
+    buffers = [each for op in ops for each in replace(job.op, name=op).workload(job.kernel.scheme).buffers]
+    return next((buffer.size for buffer in buffers if buffer.name == "signature" and buffer.is_output), None)

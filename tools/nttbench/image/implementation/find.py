@@ -1,0 +1,169 @@
+"""Finds the function of an op in a user's implementation, under any namespace, and the arguments that it takes."""
+
+import functools
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from nttbench.catalog.kernels.forms import Form, FormArgument, as_choices, is_length
+from nttbench.catalog.whole_schemes import Standard, standards
+from nttbench.errors import Refusal
+from nttbench.image.compile import KernelObject
+from nttbench.image.implementation.prototypes import Prototype, read_prototypes
+from nttbench.image.symbols import Definition, definitions, missing_symbol
+from nttbench.records import WholeJob
+from nttbench.toolchain.compiler import Compiler
+
+# The encryption inside a KEM has functions of the same endings.
+_INNER_SCHEME = re.compile(r"(^|_)((ind|ow)?_?cpa|(cpa|k)?_?pke)_", re.IGNORECASE)
+
+
+class Call(NamedTuple):
+    """How to call a function. Without a `prototype`, the object has no debug information."""
+
+    args: tuple[FormArgument, ...]
+    prototype: Prototype | None = None
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function of the user's. `name` has `_` between the namespaces of C++."""
+
+    symbol: str
+    name: str
+    prototype: Prototype | None
+
+    def is_named_like(self, form: Form) -> bool:
+        return any(_ends_in(self.name, ending) for ending in form.endings)
+
+    def takes(self, args: tuple[FormArgument, ...]) -> bool:
+        """Whether the arguments suit all that is known of the parameters. A constant may be a null pointer."""
+        if not self.prototype:
+            return True
+        parameters = self.prototype.parameters
+        return len(args) == len(parameters) and all(
+            isinstance(arg, int) or parameter.is_pointer != is_length(arg)
+            for arg, parameter in zip(args, parameters, strict=True)
+        )
+
+
+class FunctionFinder:
+    """Looks for one op's function in these objects."""
+
+    def __init__(
+        self, job: WholeJob, forms: tuple[Form, ...], compiler: Compiler, objects: list[KernelObject], folder: Path
+    ) -> None:
+        self._op, self._scheme, self._forms = job.op, standards()[job.kernel.scheme], forms
+        self._compiler, self._objects, self._folder = compiler, objects, folder
+        found = (d for owner in objects for d in definitions(compiler, owner, folder / owner.file))
+        self._defined = [d for d in found if d.is_code and d.is_global]
+        self._prototypes = functools.cache(lambda owner: read_prototypes(compiler, folder / owner.file))
+
+    def usual_symbol(self) -> str:
+        """The one function that has a usual name for the op, and parameters to suit."""
+        endings = {ending for form in self._forms for ending in form.endings}
+        named = [d for d in self._defined if any(_ends_in(_plain_name(d), ending) for ending in endings)]
+        outer = [self._function(d) for d in named if not _INNER_SCHEME.search(_plain_name(d))]
+        ours = [function for function in outer if not self._other_scheme(function.name)]
+        ranks = {function: rank for function in ours if (rank := self._rank(function))}
+        if not ranks:
+            raise self._not_found(outer, ours)
+        best = sorted({function.symbol for function, rank in ranks.items() if rank == min(ranks.values())})
+        if len(best) > 1:
+            raise Refusal(
+                "no-symbol",
+                f"several functions could be {self._op.name}; give --op {self._op.name} and one as --symbol, "
+                "or leave out the sources of the others:" + "".join(f"\n  {symbol}" for symbol in best),
+            )
+        return best[0]
+
+    def call_of(self, symbol: str) -> Call:
+        """The arguments of the manifest, or else those of the one form that suits the function."""
+        definition = next((d for d in self._defined if d.name == symbol), None)
+        function = self._function(definition) if definition else Function(symbol, symbol, None)
+        if args := self._op.given_args:
+            if not function.takes(args):
+                raise Refusal("no-symbol", f"the `args` of {self._op.name} do not suit {_described(function)}")
+            return Call(args, function.prototype)
+        fitting = [form for form in self._forms if function.takes(form.args)]
+        named = [form for form in fitting if function.is_named_like(form)]
+        forms = tuple(named or (form for form in fitting if not form.needs_its_name))
+        if len(forms) == 1:
+            return Call(forms[0].args, function.prototype)
+        if function.prototype:
+            raise self._unknown_form(function)
+        if not definition:
+            raise missing_symbol(symbol, self._compiler, self._objects, self._folder)
+        raise Refusal(
+            "no-symbol",
+            f"{definition.owner.source.name} has no debug information to tell the arguments of {symbol}\n"
+            f"  build it with -g, or write one of these under [ops.{self._op.name}] in a kernel.toml:"
+            + as_choices(forms),
+        )
+
+    def _function(self, definition: Definition) -> Function:
+        prototype = self._prototypes(definition.owner).get(definition.name.removesuffix(".static"))
+        return Function(definition.name, _plain_name(definition), prototype)
+
+    def _rank(self, function: Function) -> tuple[bool, int, int] | None:
+        """Lower for a name that speaks of the scheme, then for a preferred form. None if no form suits."""
+        is_anonymous = not any(mark in _squeezed(function.name) for mark in _marks(self._scheme))
+        for place, form in enumerate(self._forms):
+            for order, ending in enumerate(form.endings):
+                if _ends_in(function.name, ending) and function.takes(form.args):
+                    return is_anonymous, place, order
+        return None
+
+    def _other_scheme(self, name: str) -> Standard | None:
+        """Another scheme that this name speaks of."""
+        own = _marks(self._scheme)
+        others = (scheme for scheme in standards().values() if scheme.callers)
+        return next((each for each in others if any(mark in _squeezed(name) for mark in _marks(each) - own)), None)
+
+    def _not_found(self, outer: list[Function], ours: list[Function]) -> Refusal:
+        if misshapen := [f for f in ours if any(mark in _squeezed(f.name) for mark in _marks(self._scheme))]:
+            return self._unknown_form(misshapen[0])
+        for function in outer:
+            if other := self._other_scheme(function.name):
+                is_sibling = other.functions == self._scheme.functions
+                return Refusal(
+                    "no-symbol",
+                    f"by its name, {function.name} is for another {'parameter set' if is_sibling else 'scheme'}, "
+                    f"and no function is for {self._scheme.id}\n"
+                    f"  give --scheme {other.id}, or the sources or the -D that choose {self._scheme.id}",
+                )
+        missing = missing_symbol(self._op.symbol, self._compiler, self._objects, self._folder)
+        advice = f"any namespace will do; name another function with --op {self._op.name} --symbol NAME"
+        return Refusal("no-symbol", f"{missing.message.splitlines()[0]}\n  {advice}")
+
+    def _unknown_form(self, function: Function) -> Refusal:
+        return Refusal(
+            "no-symbol",
+            f"{_described(function)} has none of the usual forms of {self._op.name}\n"
+            f"  write its arguments under [ops.{self._op.name}] in a kernel.toml; they are one of these lists, "
+            f"in any order and with any integers:{as_choices(self._forms)}",
+        )
+
+
+def _plain_name(definition: Definition) -> str:
+    return definition.readable.partition("(")[0].replace("::", "_")
+
+
+def _ends_in(name: str, ending: str) -> bool:
+    return f"_{name.lower()}".endswith(f"_{ending}")
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[-_]", "", name).lower()
+
+
+def _marks(scheme: Standard) -> set[str]:
+    """What in a name speaks of this scheme: mlkem768, kyber768, or the cryptokem of its usual names."""
+    usual = {symbol.rpartition("_")[0] for symbol in scheme.functions.values()}
+    return set(map(_squeezed, {scheme.id, scheme.old_name or scheme.id, *usual}))
+
+
+def _described(function: Function) -> str:
+    parameters = function.prototype.parameters if function.prototype else ()
+    return f"{function.name}({', '.join('pointer' if each.is_pointer else 'integer' for each in parameters)})"
