@@ -20,7 +20,7 @@ named = $(if $(call is_path,$(2)),$(call one,$(1),$(2)),$(call each,$(1),$(2)))
 CORES = $(call named,--core,$(CORE))
 ACCELS = $(call named,--accel,$(ACCEL))
 JOBS_ASKED = $(CORES) $(ACCELS) $(call each,--kernel,$(KERNEL)) $(call each,--op,$(OP)) $(call each,--opt,$(OPT)) \
-	$(call each,--shape,$(SHAPE)) \
+	$(call each,--shape,$(SHAPE)) $(call named,--ntt,$(NTT)) \
 	$(call each,--compiler,$(COMPILER)) $(call each,--wait-states,$(WAIT_STATES)) \
 	$(call each,--fetch-wait-states,$(FETCH_WAIT_STATES)) $(call each,--memory-ports,$(MEMORY_PORTS)) \
 	$(call each,--scheme,$(SCHEME)) $(call path,--source,$(SOURCE)) $(call each,--symbol,$(SYMBOL)) \

@@ -118,7 +118,7 @@ def test_software_runs_on_the_bare_core_and_each_design_gets_its_kernel():
     ("options", "words"),
     [
         ({"kernel": ["ml-kem/accel"]}, "needs hardware"),
-        ({"kernel": ["ml-kem/ref"], "accel": ["modmul"]}, "neither was chosen"),
+        ({"kernel": ["ml-kem/ref"], "accel": ["modmul"]}, "none was chosen"),
         ({"kernel": ["ml-kem"], "accel": ["intt"]}, "intt has no ntt, only intt"),
         ({"kernel": ["rns-64-2"]}, "no built-in software serves rns-64-2"),
         ({"kernel": ["he-4096"], "accel": ["modmul"]}, "must fit a register"),

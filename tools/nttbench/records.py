@@ -66,7 +66,9 @@ class Job(Generic[K, P]):
     proof_seconds: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.kernel.id} {self.op.label} on {self.system.label}"
+        text = f"{self.kernel.id} {self.op.label} on {self.system.label}"
+        swap = self.kernel.swap if isinstance(self.kernel, WholeKernel) else None
+        return f"{text}, NTT {swap.name}" if swap and swap.name != self.system.accel_name else text
 
     @property
     def workload(self) -> Workload:

@@ -18,7 +18,7 @@ from nttbench.catalog.whole_schemes import standards
 from nttbench.codegen.generate import why_not_generated
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import as_spelled
-from nttbench.records import Job, Options, Site, is_ring_job
+from nttbench.records import Job, Options, Site, is_ring_job, is_whole_job
 from nttbench.riscv.isa import Isa
 from nttbench.sorting import by_op
 from nttbench.sweep.select_accels import attach
@@ -45,12 +45,18 @@ class SweepPlan:
     own: list[Kernel]
 
     def proving(self, prove: bool | None, seconds: int | None) -> list[Job]:
-        """The jobs with a proof for all, for none, or else for the user's kernels. A whole scheme is only tested."""
+        """The jobs with a proof for all, for none, or else for the user's kernels.
+
+        Of a whole scheme, only a transform that was swapped in is proved.
+        """
         limit = proof_limit(prove, seconds)
-        return [
-            replace(job, proof_seconds=limit) if is_ring_job(job) and (prove or job.kernel in self.own) else job
-            for job in self.jobs
-        ]
+
+        def is_proved(job: Job) -> bool:
+            if is_whole_job(job):
+                return job.kernel.swap is not None and bool(prove or job.kernel.swap.is_users)
+            return bool(prove) or job.kernel in self.own
+
+        return [replace(job, proof_seconds=limit) if is_proved(job) else job for job in self.jobs]
 
 
 class _Skip(NamedTuple):
@@ -76,7 +82,7 @@ def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
     kernels = select_kernels(selection, beside_builtins)
     ops = _ops(selection.op, kernels)
 
-    jobs, has_own_job = [], False
+    jobs, has_own_job, has_swap = [], False, False
     skipped = [*kernels.skipped, *_without_any(ops, kernels)]
     left_out: dict[str, dict[str, None]] = {}
     for (core, site), option, candidate in itertools.product(cores, options, kernels.candidates):
@@ -84,13 +90,15 @@ def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
             if isinstance(job_or_reason, Job):
                 jobs.append(job_or_reason)
                 has_own_job = has_own_job or candidate.kernel in kernels.own
+                has_swap = has_swap or candidate in kernels.swaps
             else:
                 left_out.setdefault(job_or_reason.reason, {})[job_or_reason.job] = None
     skipped += [_skipped_line(reason, [name for name in names if name]) for reason, names in left_out.items()]
 
     lacks_own = kernels.own and not has_own_job
     lacks_accel = selection.accel and not any(job.accel for job in jobs)
-    if not jobs or lacks_own or lacks_accel:
+    lacks_swap = selection.ntt and not has_swap
+    if not jobs or lacks_own or lacks_accel or lacks_swap:
         raise UsageError("\n  ".join(["nothing to measure", *skipped[-_MOST_REASONS:]]))
     check_vlen_is_used(selection.vlen, jobs)
     check_shape_is_used(selection.shape, jobs)
@@ -210,4 +218,5 @@ def _why_not_run(job: Job) -> str | None:
     if needed and (needed.xlen != job.isa.xlen or not all(map(job.isa.has, needed.extensions))):
         return f"the kernel needs {needed}, and the core is {job.isa}"
     misshapen = why_not_this_shape(job.kernel, job.op) if is_ring_job(job) else None
-    return why_no_vectors(job) or misshapen or why_not_generated(job)
+    of_parts = (_why_not_run(job.of_part(part)) for part in job.kernel.parts if part.wanted)
+    return why_no_vectors(job) or misshapen or why_not_generated(job) or next(filter(None, of_parts), None)

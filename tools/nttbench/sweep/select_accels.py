@@ -32,6 +32,10 @@ def usual_schemes(accels: list[Accel]) -> list[Scheme]:
 
 def attach(core: Core, accel: Accel, kernel: Kernel) -> tuple[Kernel, System]:
     """Builds the design for the kernel's ring, and joins it to the kernel and the core. Raises Unsuited."""
+    if swapped := next((part.kernel for part in kernel.parts if part.wanted), None):
+        driver, system = attach(core, accel, swapped)
+        parts = tuple(replace(part, kernel=driver) if part.wanted else part for part in kernel.parts)
+        return replace(kernel, parts=parts), system
     if isinstance(kernel, RingKernel):
         scheme = replace(find_scheme(kernel.scheme), ring=kernel.ring, element=kernel.element)
     elif ring := standards()[kernel.scheme].ring:

@@ -13,7 +13,6 @@ from nttbench.catalog.kernels.loading import (
     find_any_scheme,
     whole_schemes_named,
 )
-from nttbench.catalog.kernels.whole import WholeKernel
 from nttbench.catalog.schemes import RING_ID, RNS_ID, Scheme, builtin_schemes, find_scheme
 from nttbench.catalog.whole_schemes import Standard, standards
 from nttbench.errors import UsageError, unknown_name
@@ -23,6 +22,7 @@ from nttbench.sorting import by_kernel_name, by_name, by_scheme
 from nttbench.sweep.select_accels import select_accels, usual_schemes
 from nttbench.sweep.select_sources import own_kernels
 from nttbench.sweep.selection import Selection
+from nttbench.sweep.swaps.swap import check_swaps_are_used, swap_each, takes_swaps
 
 
 class Candidate(NamedTuple):
@@ -37,12 +37,14 @@ class ChosenKernels:
     """The kernels that the options choose.
 
     `candidates` has all that is to run, scheme by scheme. `skipped` says why others were left out.
-    Among the candidates are the user's `own` kernels, and the `drivers`: each accelerator's SCHEME/accel.
+    Among the candidates are the user's `own` kernels, the `drivers`: each accelerator's SCHEME/accel, and the `swaps`:
+    whole schemes with a transform of --ntt or --accel.
     """
 
     candidates: list[Candidate]
     own: list[Kernel]
     drivers: list[Candidate]
+    swaps: list[Candidate]
     skipped: list[str]
 
 
@@ -56,7 +58,7 @@ class _Matched(NamedTuple):
 
 
 def select_kernels(selection: Selection, beside_builtins: bool) -> ChosenKernels:
-    """Finds the kernels of --kernel, --source and --accel, for the schemes of --scheme and --ring."""
+    """Finds the kernels of --kernel, --source, --accel and --ntt, for the schemes of --scheme and --ring."""
     schemes = [*map(find_any_scheme, selection.scheme), *map(_ring, selection.ring)]
     own = own_kernels(selection, schemes)
     accels = select_accels(selection.accel)
@@ -71,15 +73,24 @@ def select_kernels(selection: Selection, beside_builtins: bool) -> ChosenKernels
         own = [kernel for kernel in own if kernel in named or (selection.op and _completes(kernel, named))]
     software = [kernel for match in matched for kernel in match.software]
     accelerated = {scheme.id: scheme for match in matched for scheme in match.accelerated}
-    if accels and not accelerated and not own:
-        hint = "; a whole scheme takes it as --ntt" if any(isinstance(k, WholeKernel) for k in software) else ""
+    check_swaps_are_used(selection.ntt, software, own)
+    if accels and not accelerated and not own and not any(map(takes_swaps, software)):
         raise UsageError(
-            f"--accel is for the kernel SCHEME/{KERNEL_NAME} and for --source, and neither was chosen{hint}"
+            f"--accel is for the kernel SCHEME/{KERNEL_NAME}, for ML-KEM and ML-DSA, and for --source; none was chosen"
         )
 
     drivers, unsuited = _drivers(accels, list(accelerated.values()))
-    skipped = [reason for match in matched for reason in match.skipped] + unsuited
-    return ChosenKernels(_candidates(software, own, accels, drivers), own, drivers, skipped)
+    candidates = _candidates(software, own, accels, drivers)
+    swapped = swap_each([*software, *own], selection.ntt, accels)
+    swaps = [Candidate(*pair) for pair in swapped.kernels]
+    if not beside_builtins and (selection.ntt or accels):
+        candidates = [each for each in candidates if each.accel or not takes_swaps(each.kernel)]
+    for swap in swaps:
+        if swap not in candidates:
+            candidates.append(swap)
+    own += [swap.kernel for swap in swaps if any(swap.kernel.id == kernel.id for kernel in own)]
+    skipped = [*(reason for match in matched for reason in match.skipped), *unsuited, *swapped.skipped]
+    return ChosenKernels(sorted(candidates, key=_by_candidate), own, drivers, swaps, skipped)
 
 
 def _completes(kernel: Kernel, named: list[Kernel]) -> bool:
@@ -170,15 +181,14 @@ def _drivers(accels: list[Accel], schemes: list[Scheme]) -> tuple[list[Candidate
 def _candidates(
     software: list[Kernel], own: list[Kernel], accels: list[Accel], drivers: list[Candidate]
 ) -> list[Candidate]:
-    """Lists all, scheme by scheme. Built-in software runs on the core alone, and a user's beside each accelerator."""
+    """Lists all. Built-in software runs on the core alone, and a user's beside each accelerator."""
     candidates: list[Candidate] = []
     for kernel in _distinct([*software, *own], taken={driver.kernel.id for driver in drivers}):
         if accels and kernel in own:
             candidates += [Candidate(kernel, accel) for accel in accels]
         else:
             candidates.append(Candidate(kernel, None))
-    candidates += drivers
-    return sorted(candidates, key=_by_candidate)
+    return [*candidates, *drivers]
 
 
 def _by_candidate(candidate: Candidate) -> tuple[object, ...]:

@@ -35,6 +35,7 @@ class Selection:
     op: Annotated[Texts, Flag("NAME", "Such as polymul or sign; by default ntt, intt or a whole scheme's.")] = ()
     shape: Annotated[Texts, Flag("ROWSxCOLUMNS", "The matrix of dot and matvec; the scheme's by default.")] = ()
     accel: Annotated[Texts, Flag("NAME[:K=V,...]", "Hardware for SCHEME/accel and for --source.")] = ()
+    ntt: Annotated[Texts, Flag("TRANSFORM", "Swap into a whole scheme: a kernel, a folder or an accelerator.")] = ()
     scheme: Annotated[Texts, Flag("ID", "The scheme of --source; alone, all its kernels.")] = ()
     ring: Annotated[Texts, Flag("N,Q[,PSI]", "Any NTT-friendly ring, in place of a scheme.")] = ()
     source: Annotated[Paths, Flag("PATH", "Your C, C++, assembly, .o or .a file, a glob, or a kernel's folder.")] = ()

@@ -12,6 +12,7 @@ from nttbench.riscv.isa import Isa
 from nttbench.workloads.workload import Workload
 
 MANIFEST = "kernel.toml"
+TRANSFORMS = ("ntt", "intt")  # The parts that --ntt swaps.
 
 Argument = str | int  # The name of a buffer or of a side of the matrix, `&symbol[+bytes]`, or an integer.
 

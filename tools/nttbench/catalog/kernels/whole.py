@@ -41,6 +41,15 @@ class WholeOp(Op):
         return self.caller.symbol if self.caller else self.symbol
 
 
+@dataclass(frozen=True)
+class Swap:
+    """The `name` of a transform that --ntt has linked in, and that of the one which it `replaced`."""
+
+    name: str
+    replaced: str
+    is_users: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class WholeKernel(Kernel):
     """An implementation of one whole scheme. The timing of its `public` functions may depend on secrets.
@@ -51,10 +60,18 @@ class WholeKernel(Kernel):
     ops: Mapping[str, WholeOp]
     public: tuple[str, ...]
     breakdown: Mapping[Share, tuple[Path, ...]]
+    swap: Swap | None = None
 
     @property
     def ntt(self) -> str | None:
         """What results call the transform that is linked in, if one is."""
+        return self.swap.name if self.swap else self.own_ntt
+
+    @property
+    def own_ntt(self) -> str | None:
+        """The transform that the manifest names, if it names one."""
+        if self.swap:
+            return self.swap.replaced
         return next((part.kernel.id for part in self.parts if part.name == "ntt"), None)
 
 

@@ -11,6 +11,7 @@ from nttbench.cli.progress import sweep_progress
 from nttbench.files import build_dir
 from nttbench.records import is_whole_job
 from nttbench.report.tables.terminal import measurement_tables
+from nttbench.results import job_text
 from nttbench.sweep import saving
 from nttbench.sweep.batch import require_tools
 from nttbench.sweep.estimate import weight
@@ -84,7 +85,7 @@ def _show(selection: Selection, sweep: Sweep) -> None:
         show(measurement_tables(measurements), sweep.out)
     alike: dict[str, list[str]] = {}
     for job, failure in sweep.failures():
-        name = with_setting(f"{failure.kernel} {failure.op_label} on {failure.core}", failure.setting)
+        name = with_setting(job_text(failure), failure.setting)
         lines = [failure.message]
         if failure.counterexample:
             lines.append(replay_advice(selection, job, failure.counterexample))

@@ -97,19 +97,19 @@ def adapter_for(part: Part) -> Adapter | None:
 
 
 def why_not_adapted(wanted: Contract, given: Contract) -> str | None:
-    """Why no adapter can let a transform with the contract `given` keep `wanted`."""
+    """Why no adapter can let a transform with the contract `given` keep `wanted`, as a sentence without its subject."""
     ours, theirs = wanted.ring, given.ring
     if given.kind != wanted.kind:
-        return f"it is of the kind {given.kind}"
+        return f"is of the kind {given.kind}"
     if (theirs.n, theirs.q) != (ours.n, ours.q):
-        return f"its ring has n = {theirs.n} and q = {theirs.q}, and the scheme's has n = {ours.n} and q = {ours.q}"
+        return f"has n = {theirs.n} and q = {theirs.q}, and the scheme has n = {ours.n} and q = {ours.q}"
     if theirs.layers != ours.layers:
-        return f"it has {theirs.layers} layers, and the scheme's products need {ours.layers}"
+        return f"has {theirs.layers} layers, and the scheme's products need {ours.layers}"
     if given.cyclic:
-        return "it is cyclic, and the scheme computes mod X^n + 1"
+        return "is cyclic, and the scheme computes mod X^n + 1"
     usable = meet(given.input, SAFE_RANGE)
     if usable.high - usable.low + 1 < ours.q:
-        return f"its input range {given.input} does not hold every residue mod {ours.q} within 31 bits"
+        return f"takes inputs in {given.input}, which does not hold every residue mod {ours.q} within 31 bits"
     return None
 
 

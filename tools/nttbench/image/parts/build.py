@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nttbench.catalog.kernels.kernel import Argument, Part
+from nttbench.catalog.kernels.kernel import TRANSFORMS, Argument, Part
 from nttbench.codegen.adapters.adapter import adapter_for
 from nttbench.codegen.adapters.source import adapter_source
 from nttbench.image.compile import KernelObject, compile_source, write_generated
@@ -14,8 +14,6 @@ from nttbench.image.parts.names import as_machine_code, rename, set_apart, undef
 from nttbench.image.symbols import each_with_linker_names
 from nttbench.records import Image, Job, LinkedPart
 from nttbench.toolchain.compiler import Compiler
-
-_TRANSFORMS = ("ntt", "intt")
 
 
 @dataclass(frozen=True)
@@ -69,7 +67,7 @@ def _groups(parts: list[Part]) -> list[list[Part]]:
 
 
 def _share_sources(one: Part, other: Part) -> bool:
-    are_transforms = one.name in _TRANSFORMS and other.name in _TRANSFORMS
+    are_transforms = one.name in TRANSFORMS and other.name in TRANSFORMS
     is_same_code = one.kernel == other.kernel and one.op.sources == other.op.sources
     return are_transforms and is_same_code and not one.kernel.generator
 

@@ -1,6 +1,7 @@
 """What a measurement says of a whole scheme."""
 
 from nttbench.measure.calls import Calls
+from nttbench.measure.whole.swapped import adaptations
 from nttbench.records import Image, WholeJob
 from nttbench.results import Measurement, WholeScheme
 
@@ -12,6 +13,8 @@ def with_whole_scheme(measurement: Measurement, job: WholeJob, image: Image, che
     calls = (checked.timed, *(call for call in checked.every if call.given != checked.timed.given))
     facts = job.op.workload(job.kernel.scheme).facts([(call.given, call.output) for call in calls])
     whole = WholeScheme(
+        own_ntt=job.kernel.own_ntt,
+        adapted=adaptations(job.kernel),
         rounds=facts.rounds,
         heap_bytes=facts.heap_bytes,
         checks_inputs=facts.checks_inputs,

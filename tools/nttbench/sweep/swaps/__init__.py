@@ -1,0 +1,1 @@
+"""The transforms of --ntt, and the whole schemes that have them swapped in."""
