@@ -42,6 +42,7 @@ class Reach:
 class _Function:
     depth: int = 0
     sp_on_return: int = 0  # Not 0 in the helpers of -msave-restore.
+    may_return: bool = False  # A compiler puts nothing behind a call of exit, so the next function follows.
 
 
 def follow(listing: Listing, entry: int) -> Reach:
@@ -62,7 +63,7 @@ class _Walk:
     def function(self, entry: int, link: int) -> _Function:
         if entry in self._open or len(self._open) > _MAX_NESTING:
             self.reach.stack_exact = False
-            return _Function()
+            return _Function(may_return=True)
         if entry not in self._done:
             self._open.add(entry)
             function = _Function()
@@ -86,12 +87,15 @@ class _Walk:
         while instruction := self._listing.get(address):
             self.reach.addresses.add(address)
             pc, decoded, address = address, instruction.decoded, address + instruction.size
+            if instruction.mnemonic == "ebreak":
+                return []
             if not decoded:
                 _assign(registers, instruction.destination, None)
             elif decoded.kind is Kind.BRANCH:
                 return [(instruction.target, registers), (address, registers)]
             elif instruction.is_call:
-                self._call(decoded, pc, registers, function)
+                if not self._call(decoded, pc, registers, function).may_return:
+                    return []
             elif decoded.kind in (Kind.JAL, Kind.JALR):
                 return self._jump(decoded, pc, registers, function)
             else:
@@ -99,6 +103,7 @@ class _Walk:
             function.depth = max(function.depth, self._depth(registers))
             if address in self._joins:
                 return [(address, registers)]
+        function.may_return = True  # Nothing is known of what lies outside the listing.
         return []
 
     def _depth(self, registers: Registers) -> int:
@@ -106,8 +111,9 @@ class _Walk:
         self.reach.stack_exact &= sp.base == "sp"
         return -sp.offset if sp.base == "sp" else 0
 
-    def _call(self, call: Decoded, pc: int, registers: Registers, caller: _Function) -> None:
-        target, callee = _destination(call, pc, registers), _Function()
+    def _call(self, call: Decoded, pc: int, registers: Registers, caller: _Function) -> _Function:
+        """Follows a call, and returns the function that it calls."""
+        target, callee = _destination(call, pc, registers), _Function(may_return=True)
         if target and target.base == "zero":
             callee = self.function(target.offset % (1 << 32), call.rd)
         else:
@@ -117,11 +123,13 @@ class _Walk:
             if index == call.rd or not (index in _CALLEE_SAVED or value.base == "link"):
                 _assign(registers, index, None)
         _assign(registers, SP, _sum(registers.get(SP), KnownValue("zero", callee.sp_on_return)))
+        return callee
 
     def _jump(self, jump: Decoded, pc: int, registers: Registers, function: _Function) -> list[tuple[int, Registers]]:
         target = _destination(jump, pc, registers)
         if target and target.base == "zero":
             return [(target.offset % (1 << 32), registers)]
+        function.may_return = True
         if (target and target.base == "link") or (jump.rs1, jump.imm) == (RA, 0):
             function.sp_on_return = -self._depth(registers)
         else:
