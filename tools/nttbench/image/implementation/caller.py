@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nttbench.catalog.kernels.forms import FORMS, is_length
 from nttbench.catalog.whole_schemes import Caller, standards
+from nttbench.errors import Refusal
 from nttbench.image.compile import KernelObject, compile_kernel
 from nttbench.image.implementation.find import Call, FunctionFinder
 from nttbench.image.support.compile import SUPPORT, compile_support
@@ -21,7 +22,7 @@ def compile_with_caller(
     """The job with the linker's names, and all its objects but those of its parts."""
     forms = FORMS[caller.source.stem]
     job = without_unfit_generators(job, compiler, folder)
-    objects = compile_kernel(job, compiler, folder)
+    objects = _compile(job, compiler, folder)
     if not job.op.is_named and not job.op.interface.strict:
         symbol = FunctionFinder(job, forms, compiler, objects, folder).usual_symbol()
         job = replace(job, op=replace(job.op, symbol=symbol))
@@ -33,6 +34,17 @@ def compile_with_caller(
     (folder / "nttbench-call.h").write_text(_header(job, named.op.symbol, call, support))
     calling = compile_support(job, compiler, caller.source, folder, ["-I.", f"-I{SUPPORT}"])
     return named, [calling, *objects, *support]
+
+
+def _compile(job: WholeJob, compiler: Compiler, folder: Path) -> list[KernelObject]:
+    """Compiles the sources. A library's folder may hold tests that are for another processor."""
+    try:
+        return compile_kernel(job, compiler, folder)
+    except Refusal as refusal:
+        if refusal.cause != "compile" or job.kernel.has_manifest or len(job.sources) == 1:
+            raise
+        hint = "if the scheme does not need this file, give --source for each file that it does need"
+        raise Refusal(refusal.cause, f"{refusal.message}\n  {hint}") from None
 
 
 def _header(job: WholeJob, symbol: str, call: Call, support: list[KernelObject]) -> str:
