@@ -3,7 +3,7 @@
 import itertools
 
 from nttbench.codegen.assembler.assembly import Line
-from nttbench.codegen.keccak.machine import Machine
+from nttbench.codegen.keccak.machine import KeccakTarget
 
 Value = str  # The name of a word. It stands in a line where a register will.
 
@@ -14,7 +14,7 @@ class Block:
     The `inputs` are in registers before the lines, and the `outputs` must be after them.
     """
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: KeccakTarget) -> None:
         self.machine = machine
         self.lines: list[Line] = []
         self.inputs: list[Value] = []

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from nttbench.codegen.keccak.block import Block, Value
 from nttbench.codegen.keccak.lanes import LANES, ORIGIN, SIDE, Lane
-from nttbench.codegen.keccak.machine import Machine
+from nttbench.codegen.keccak.machine import KeccakTarget
 
 # With these lanes held complemented between rounds, a round has three NOTs. No set gives fewer by the rules above,
 # and none that is smaller gives as few.
@@ -53,7 +53,7 @@ class Chi(NamedTuple):
     iota_complements: bool
 
 
-def chi_for(machine: Machine) -> Chi:
+def chi_for(machine: KeccakTarget) -> Chi:
     """With `andn`, no lane is complemented."""
     if not machine.has_bit_instructions:
         return _with_complemented_lanes()

@@ -7,15 +7,15 @@ from nttbench.codegen.keccak.lanes import LANE_BITS
 from nttbench.riscv.isa import Isa
 
 
-class Machine(NamedTuple):
+class KeccakTarget(NamedTuple):
     """A target, and whether its ISA has the `andn`, `orn` and `rori` of Zbb or Zbkb."""
 
     target: Target
     has_bit_instructions: bool
 
     @staticmethod
-    def of(target: Target, isa: Isa) -> "Machine":
-        return Machine(target, isa.has("zbb") or isa.has("zbkb"))
+    def of(target: Target, isa: Isa) -> "KeccakTarget":
+        return KeccakTarget(target, isa.has("zbb") or isa.has("zbkb"))
 
     @property
     def words(self) -> range:

@@ -10,19 +10,20 @@ from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.assembler.target import CALLER_SAVED, PRESERVED
 from nttbench.codegen.keccak.block import Block
 from nttbench.codegen.keccak.chi import chi_for
-from nttbench.codegen.keccak.lanes import LANE_BITS, LANES, ROUNDS, SIDE, STATE_BYTES, round_constants
-from nttbench.codegen.keccak.machine import Machine
+from nttbench.codegen.keccak.lanes import LANE_BITS, LANES, ROUNDS, STATE_BYTES, round_constants
+from nttbench.codegen.keccak.machine import KeccakTarget
 from nttbench.codegen.keccak.placement import Placed, placed
 from nttbench.codegen.keccak.plans import Plan, plans_for
-from nttbench.codegen.keccak.rounds import Place, Round, State, added, incoming, stored_lane
+from nttbench.codegen.keccak.rotations import drift
+from nttbench.codegen.keccak.rounds import Location, Round, RoundState, accumulate, incoming, stored_lane
 
 _BRANCH_REACH = 4096
-_SLACKS = (0, 1, 2)
+_SLACKS = (0, 1)
 _UNROLLING_GAIN = 0.005  # The share of the cycles that a second copy of the round must save.
-_STATE, _OTHER_STATE = Place("a0"), Place("a1")
+_STATE, _OTHER_STATE = Location("a0"), Location("a1")
 
 
-class Layout(NamedTuple):
+class LoopLayout(NamedTuple):
     """A plan, the rounds in a turn of the loop, and the registers that are left to the scheduler."""
 
     plan: Plan
@@ -42,11 +43,11 @@ class Layout(NamedTuple):
         return [register for register in (*CALLER_SAVED, *PRESERVED) if register not in self.pointers]
 
 
-class Permutation(NamedTuple):
+class TunedPermutation(NamedTuple):
     """The function, its layout and its cycles by the model. Its instructions may be compressed only if it says so."""
 
     function: Function
-    layout: Layout
+    layout: LoopLayout
     cycles: int
     compressed: bool
 
@@ -56,7 +57,7 @@ class Permutation(NamedTuple):
 
 
 @functools.lru_cache(maxsize=32)
-def fastest_permutation(symbol: str, machine: Machine) -> Permutation:
+def fastest_permutation(symbol: str, machine: KeccakTarget) -> TunedPermutation:
     """The best function that the generator finds."""
     rolled = _fastest(symbol, machine, rounds=1)
     cache = machine.target.costs.icache
@@ -66,35 +67,40 @@ def fastest_permutation(symbol: str, machine: Machine) -> Permutation:
     return unrolled if unrolled.cycles < (1 - _UNROLLING_GAIN) * rolled.cycles else rolled
 
 
-def _fastest(symbol: str, machine: Machine, rounds: int) -> Permutation:
+def _fastest(symbol: str, machine: KeccakTarget, rounds: int) -> TunedPermutation:
     slacks = _SLACKS if machine.target.overlaps else _SLACKS[:1]
-    layouts = [Layout(plan, rounds, slack) for plan in plans_for(machine.target.xlen) for slack in slacks]
+    layouts = [LoopLayout(plan, rounds, slack) for plan in plans_for(machine.target.xlen) for slack in slacks]
     return min((permutation(symbol, machine, layout) for layout in layouts), key=lambda each: each.cycles)
 
 
-def permutation(symbol: str, machine: Machine, layout: Layout) -> Permutation:
+def permutation(symbol: str, machine: KeccakTarget, layout: LoopLayout) -> TunedPermutation:
     """The function in this layout. It is compressed unless that is slower."""
     target, table = machine.target, _table(f"{symbol}_round_constants", machine)
     about = "Applies Keccak-f[1600] to the 25 lanes at a0."
     function = Function(symbol, about, tuple(_Writer(machine, layout, table).lines()), (table,), public=True)
     plain = estimate.cycles([function], target)
     if target.compresses and (short := estimate.cycles([function], target, {})) <= plain:
-        return Permutation(function, layout, short, compressed=True)
-    return Permutation(function, layout, plain, compressed=False)
+        return TunedPermutation(function, layout, short, compressed=True)
+    return TunedPermutation(function, layout, plain, compressed=False)
 
 
-def _table(name: str, machine: Machine) -> DataTable:
-    comment, mask = "Iota's constant for each round.", 0
+def _table(name: str, machine: KeccakTarget) -> DataTable:
+    """Iota's constants, in the form that lane (0, 0) has when it meets them."""
+    comment, constants, ones = "Iota's constant for each round.", round_constants(), (1 << LANE_BITS) - 1
+    if extra := drift(machine):
+        comment += " It is rotated as far as the state is by then."
+        distances = [extra * number % LANE_BITS for number in range(1, ROUNDS + 1)]
+        constants = [(c << by | c >> LANE_BITS - by) & ones for c, by in zip(constants, distances, strict=True)]
     if chi_for(machine).iota_complements:
-        comment, mask = "The complement of iota's constant for each round, as chi complements lane [0,0].", -1
-    constants = tuple(f"{(constant ^ mask) % (1 << LANE_BITS):#018x}" for constant in round_constants())
-    return DataTable(name, comment, LANE_BITS, constants, columns=4)
+        comment += " It is complemented, as chi leaves lane [0,0] so."
+        constants = [constant ^ ones for constant in constants]
+    return DataTable(name, comment, LANE_BITS, tuple(f"{constant:#018x}" for constant in constants), columns=4)
 
 
 class _Writer:
     """Writes the function. From sp up, its frame has the other state, two pointers, spills, and saved registers."""
 
-    def __init__(self, machine: Machine, layout: Layout, table: DataTable) -> None:
+    def __init__(self, machine: KeccakTarget, layout: LoopLayout, table: DataTable) -> None:
         self._machine, self._layout, self._plan, self._table = machine, layout, layout.plan, table
         self._complemented = chi_for(machine).complemented
         pointers = 0 if layout.plan.keeps_all else STATE_BYTES
@@ -123,8 +129,8 @@ class _Writer:
         """A turn of the loop. Its last input points at the round's constant."""
         layout, block = self._layout, Block(self._machine)
         state, constants = incoming(block, self._plan, _STATE), block.input()
-        for number, out in enumerate([_OTHER_STATE] if layout.rounds == 1 else [Place("sp"), _STATE]):
-            state = Round(block, self._plan, state, out, Place(constants, 8 * number)).write()
+        for number, out in enumerate([_OTHER_STATE] if layout.rounds == 1 else [Location("sp"), _STATE]):
+            state = Round(block, self._plan, state, out, Location(constants, 8 * number)).write()
         block.outputs = [*state.in_registers(self._plan), block.compute("addi", constants, str(8 * layout.rounds))]
         block.remark("on to the next round's constant")
         return placed(block, layout.pool, layout.slack, self._spills)
@@ -133,8 +139,8 @@ class _Writer:
         """Brings the caller's state into the form in which rounds pass it on."""
         machine, plan, block = self._machine, self._plan, Block(self._machine)
         block.lines += [Line(""), *note(self._form())]
-        base = Place(block.compute(machine.load, self._state_pointer)) if plan.keeps_all else _STATE
-        state = State({}, {})
+        base = Location(block.compute(machine.load, self._state_pointer)) if plan.keeps_all else _STATE
+        state = RoundState({}, {})
         for lane in LANES:
             words = stored_lane(block, base, lane)
             if lane in self._complemented:
@@ -142,8 +148,8 @@ class _Writer:
                 for index, word in enumerate(() if lane in plan.kept else words):
                     block.store(word, base.at(lane.offset + index * machine.word_bytes))
             state.lanes[lane] = words
-            if lane.y in plan.rows[plan.summed_from[lane.x] :]:
-                state.sums[lane.x] = added(block, state.sums[lane.x], words) if lane.x in state.sums else words
+            if lane.x in plan.summed:
+                accumulate(block, state.parities, lane.x, words)
         constants = block.compute("lla", self._table.name)
         block.store(block.compute("addi", constants, str(self._table.size)), self._table_end)
         block.outputs = [*state.in_registers(plan), constants]
@@ -152,12 +158,14 @@ class _Writer:
     def _form(self) -> str:
         """Says how rounds pass the state on."""
         plan = self._plan
-        kept = "all lanes" if plan.keeps_all else f"lanes {' '.join(map(str, sorted(plan.kept)))}"
+        kept = "all lanes" if plan.keeps_all else f"lanes {' '.join(map(str, plan.kept))}"
         text = f"Between rounds, {kept} stay in registers."
-        if summed := [str(x) for x in SIDE if plan.summed_from[x] < 5]:
-            text += f" So do the parities of columns {', '.join(summed)}, or the part of them that chi has added up."
+        if plan.summed:
+            text += f" So do the parities {' '.join(f'C[{x}]' for x in plan.summed)}, which chi adds up as it goes."
         if self._complemented:
             text += f"\nLanes {' '.join(map(str, sorted(self._complemented)))} are complemented, which spares chi NOTs."
+        if extra := drift(self._machine):
+            text += f"\nEach round rotates all lanes {extra} bits further than rho, which is cheaper and adds up to 0."
         return text
 
     def _loop(self, body: Placed) -> list[Line]:
@@ -178,14 +186,14 @@ class _Writer:
         machine, plan = self._machine, self._plan
         yield from (Line(""), *note("The state goes back to the caller, with no lane complemented."))
         offsets = {lane: [lane.offset + word * machine.word_bytes for word in machine.words] for lane in LANES}
-        base = Place(registers[-1]) if plan.keeps_all else _STATE
+        base = Location(registers[-1]) if plan.keeps_all else _STATE
         if plan.keeps_all:
             yield Line(machine.load, (base.base, self._state_pointer))
-        kept = [(lane, offset) for lane in sorted(plan.kept) for offset in offsets[lane]]
+        kept = [(lane, offset) for lane in plan.kept for offset in offsets[lane]]
         held = list(zip(kept, registers, strict=False))
         yield from (Line("not", (register, register)) for (lane, _), register in held if lane in self._complemented)
         yield from (Line(machine.store, (register, base.at(offset))) for (_, offset), register in held)
-        others = [base.at(offset) for lane in sorted(self._complemented - plan.kept) for offset in offsets[lane]]
+        others = [base.at(offset) for lane in sorted(self._complemented - set(plan.kept)) for offset in offsets[lane]]
         loaded = list(zip(self._layout.pool, others, strict=False))
         yield from (Line(machine.load, pair) for pair in loaded)
         yield from (Line("not", (register, register)) for register, _ in loaded)

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from nttbench.codegen.assembler.assembly import Line
 from nttbench.codegen.keccak.block import Block, Value
-from nttbench.codegen.keccak.lanes import LANE_BITS
-from nttbench.codegen.keccak.machine import Machine
+from nttbench.codegen.keccak.lanes import LANE_BITS, rho_distances
+from nttbench.codegen.keccak.machine import KeccakTarget
 
 _PRODUCTS = ("mul", "mulhu")
-_MOST_FACTOR_BITS = 30  # A larger power of two takes more than `lui` on RV64.
 
 
 class Shifts(NamedTuple):
@@ -38,7 +37,7 @@ def rotated(block: Block, words: Sequence[Value], distance: int) -> list[Value]:
     if machine.has_bit_instructions and xlen == LANE_BITS:
         return [block.compute("rori", words[0], str(xlen - distance))]
     shifts = cheapest_shifts(machine, distance)
-    factor = block.compute("li", str(1 << distance)) if shifts.products else ""
+    factor = block.compute("li", _power_of_two(distance, xlen)) if shifts.products else ""
 
     def part(op: str, word: Value) -> Value:
         return block.compute(op, *_operands(op, word, distance, xlen, factor))
@@ -66,7 +65,7 @@ def _plus_twice(block: Block, start: Value, word: Value) -> Value:
     return block.compute("add", block.compute("add", start, word), word)
 
 
-def temporaries(machine: Machine, distance: int) -> int:
+def temporaries(machine: KeccakTarget, distance: int) -> int:
     """How many registers a rotation needs beside those of its lane."""
     distance %= machine.target.xlen
     if not distance:
@@ -77,8 +76,23 @@ def temporaries(machine: Machine, distance: int) -> int:
     return len(machine.words) + (1 if shifts.products == 2 else 0)
 
 
+@functools.lru_cache(maxsize=32)
+def drift(machine: KeccakTarget) -> int:
+    """How much further than rho a round rotates all lanes, as some distances are cheaper than others.
+
+    Theta and chi treat a rotated state alike, and iota takes rotated constants. After 24 rounds, a multiple of 8 has
+    come full circle.
+    """
+
+    def cycles(extra: int) -> int:
+        distances = [(distance + extra) % machine.target.xlen for distance in rho_distances().values()]
+        return sum(_cycles(machine, cheapest_shifts(machine, each), each) for each in distances if each)
+
+    return min(range(0, machine.target.xlen, 8), key=cycles)
+
+
 @functools.lru_cache(maxsize=1024)
-def cheapest_shifts(machine: Machine, distance: int) -> Shifts:
+def cheapest_shifts(machine: KeccakTarget, distance: int) -> Shifts:
     """The way that takes the fewest cycles, or plain shifts in a tie.
 
     Lanes are secret, so a multiplier whose time depends on an operand is never used.
@@ -88,16 +102,25 @@ def cheapest_shifts(machine: Machine, distance: int) -> Shifts:
     if distance == 1:
         lefts.append("add")
         rights.append("sltz")
-    if target.multiplies and not target.ends_early and distance <= _MOST_FACTOR_BITS:
+    if target.multiplies and not target.ends_early:
         lefts.append("mul")
         rights.append("mulhu")
+    ways = (Shifts(left, right) for left in lefts for right in rights)
+    return min(ways, key=lambda shifts: _cycles(machine, shifts, distance))
 
-    def cycles(shifts: Shifts) -> int:
-        parts = [Line(op, ("part", *_operands(op, "word", distance, target.xlen, "factor"))) for op in shifts]
-        setup = [Line("li", ("factor", str(1 << distance)))] if shifts.products else []
-        return len(machine.words) * target.cycles(parts) + target.cycles(setup)
 
-    return min((Shifts(left, right) for left in lefts for right in rights), key=cycles)
+def _cycles(machine: KeccakTarget, shifts: Shifts, distance: int) -> int:
+    """The cycles of a lane's rotation."""
+    target = machine.target
+    lines = [Line(op, ("part", *_operands(op, "word", distance, target.xlen, "factor"))) for op in shifts]
+    lines.append(Line("add", ("word", "left", "right")))
+    setup = [Line("li", ("factor", _power_of_two(distance, target.xlen)))] if shifts.products else []
+    return len(machine.words) * target.cycles(lines) + target.cycles(setup)
+
+
+def _power_of_two(exponent: int, xlen: int) -> str:
+    """As `li` takes it: a register's top bit has a negative weight."""
+    return str(-(1 << exponent) if exponent == xlen - 1 else 1 << exponent)
 
 
 def _operands(op: str, word: Value, distance: int, xlen: int, factor: Value) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Writes one round by a plan. A[x,y], C[x], D[x] and B[x,y] are the lanes, parities, theta's terms and chi's inputs."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,16 +7,14 @@ from typing import NamedTuple
 from nttbench.codegen.assembler.assembly import Line, note
 from nttbench.codegen.keccak import chi
 from nttbench.codegen.keccak.block import Block, Value
-from nttbench.codegen.keccak.lanes import LANES, ORIGIN, SIDE, Lane, rho_distances
+from nttbench.codegen.keccak.lanes import LANE_BITS, LANES, ORIGIN, SIDE, Lane, rho_distances
 from nttbench.codegen.keccak.plans import Plan
-from nttbench.codegen.keccak.rotations import rotated, temporaries
+from nttbench.codegen.keccak.rotations import drift, rotated, temporaries
 
 Words = list[Value]
 
-_RHO = rho_distances()
 
-
-class Place(NamedTuple):
+class Location(NamedTuple):
     """Memory at an offset from a register."""
 
     base: str
@@ -28,29 +25,29 @@ class Place(NamedTuple):
 
 
 @dataclass
-class State:
-    """The lanes between two rounds, and for some columns the sum of those lanes that the plan adds up early."""
+class RoundState:
+    """The lanes between two rounds, and the parities of the columns that the plan has summed."""
 
     lanes: dict[Lane, Words]
-    sums: dict[int, Words]
+    parities: dict[int, Words]
 
     def in_registers(self, plan: Plan) -> Words:
         """The words that pass from round to round in registers."""
-        groups = [*(self.lanes[lane] for lane in sorted(plan.kept)), *(self.sums[x] for x in sorted(self.sums))]
+        groups = [*(self.lanes[lane] for lane in plan.kept), *(self.parities[x] for x in plan.summed)]
         return [word for words in groups for word in words]
 
 
-def stored_lane(block: Block, place: Place, lane: Lane) -> Words:
+def stored_lane(block: Block, place: Location, lane: Lane) -> Words:
     """The words of a lane of the state that lies at this place."""
     return [block.stored_at(place.at(lane.offset + word * block.machine.word_bytes)) for word in block.machine.words]
 
 
-def incoming(block: Block, plan: Plan, place: Place) -> State:
+def incoming(block: Block, plan: Plan, place: Location) -> RoundState:
     """The state at the start of a block. The lanes that are not kept in registers lie at this place."""
     words = block.machine.words
-    kept = {lane: [block.input() for _ in words] for lane in sorted(plan.kept)}
-    sums = {x: [block.input() for _ in words] for x in SIDE if plan.summed_from[x] < 5}
-    return State({lane: kept.get(lane) or stored_lane(block, place, lane) for lane in LANES}, sums)
+    kept = {lane: [block.input() for _ in words] for lane in plan.kept}
+    parities = {x: [block.input() for _ in words] for x in plan.summed}
+    return RoundState({lane: kept.get(lane) or stored_lane(block, place, lane) for lane in LANES}, parities)
 
 
 def added(block: Block, first: Sequence[Value], second: Sequence[Value]) -> Words:
@@ -58,18 +55,24 @@ def added(block: Block, first: Sequence[Value], second: Sequence[Value]) -> Word
     return [block.compute("xor", *pair) for pair in zip(first, second, strict=True)]
 
 
+def accumulate(block: Block, parities: dict[int, Words], x: int, lane: Words) -> None:
+    """Adds a lane to the parity of column x, or starts that with it."""
+    parities[x] = added(block, parities[x], lane) if x in parities else lane
+
+
 class Round:
     """Adds one round to a block. It writes the lanes that are not kept to `out`, and reads its `constant`."""
 
-    def __init__(self, block: Block, plan: Plan, state: State, out: Place, constant: Place) -> None:
+    def __init__(self, block: Block, plan: Plan, state: RoundState, out: Location, constant: Location) -> None:
         self._block, self._plan, self._state, self._out, self._constant = block, plan, state, out, constant
         self._chi = chi.chi_for(block.machine)
-        self._parities: dict[int, Words] = {}
+        self._rho = {lane: (each + drift(block.machine)) % LANE_BITS for lane, each in rho_distances().items()}
+        self._parities = dict(state.parities)
         self._terms: dict[int, Words] = {}
         self._with_term: dict[Lane, Words] = {}
-        self._next = State({lane: [] for lane in LANES}, {})
+        self._next = RoundState({lane: [] for lane in LANES}, {})
 
-    def write(self) -> State:
+    def write(self) -> RoundState:
         """Returns the state after the round."""
         block, plan = self._block, self._plan
         self._heading("Theta: D[x] = C[x - 1] ^ (C[x + 1] <<< 1), where C[x] is the parity of column x.")
@@ -78,14 +81,14 @@ class Round:
         moved = {}
         if plan.keeps_all:
             self._heading("Rho and pi. Each lane takes the register that the one before it has left.")
-            moved = {lane.after_pi: self._moved(lane) for lane in reversed(_RHO)}
-        for position, y in enumerate(plan.rows):
+            moved = {lane.after_pi: self._moved(lane) for lane in reversed(self._rho)}
+        for y in plan.rows:
             self._heading(f"Row {y}.")
             if not plan.keeps_all:
                 moved = {lane.after_pi: self._moved(lane) for lane in self._sources(y)}
             for word in block.machine.words:
                 for x, value in chi.outputs(block, self._chi.rows[y], [moved[Lane(x, y)][word] for x in SIDE]):
-                    self._put(Lane(x, y), word, value, position)
+                    self._put(Lane(x, y), word, value)
         return self._next
 
     def _heading(self, text: str) -> None:
@@ -99,23 +102,21 @@ class Round:
         block.remark(f"D[{x}]")
         if x not in self._plan.at_once:
             return
-        if self._plan.keeps_all:
+        if self._plan.keeps_all:  # Summing the column first needs fewer registers, and nothing is to be loaded.
             self._parity(x)
-        total, unsummed = self._state.sums.get(x), [] if x in self._parities else self._unsummed(x)
+        is_summed = x in self._parities
         for lane in self._column(x):
             words = self._state.lanes[lane]
-            if lane in unsummed:
-                self._parities[x] = total = added(block, total, words) if total else words
+            if not is_summed:
+                accumulate(block, self._parities, x, words)
             self._with_term[lane] = added(block, words, term)
             block.remark(f"A{lane} ^ D[{x}]")
 
     def _parity(self, x: int) -> Words:
         if x not in self._parities:
-            lanes = [self._state.lanes[lane] for lane in self._unsummed(x)]
-            parts = [self._state.sums[x], *lanes] if x in self._state.sums else lanes
-            self._parities[x] = functools.reduce(functools.partial(added, self._block), parts)
-            if len(parts) > 1:
-                self._block.remark(f"C[{x}]")
+            for lane in self._column(x):
+                accumulate(self._block, self._parities, x, self._state.lanes[lane])
+            self._block.remark(f"C[{x}]")
         return self._parities[x]
 
     def _column(self, x: int) -> list[Lane]:
@@ -123,26 +124,23 @@ class Round:
         lanes = [Lane(x, y) for y in SIDE]
         return sorted(lanes, key=lambda lane: (lane not in self._plan.kept, -self._plan.rows.index(lane.after_pi.y)))
 
-    def _unsummed(self, x: int) -> list[Lane]:
-        return [lane for lane in self._column(x) if lane.y in self._plan.rows[: self._plan.summed_from[x]]]
-
     def _sources(self, y: int) -> list[Lane]:
         """The lanes that pi moves into a row. The last finds the fewest registers, so it is one that needs few."""
         lanes = [lane for lane in LANES if lane.after_pi.y == y]
-        last = min(lanes, key=lambda lane: (temporaries(self._block.machine, _RHO[lane]), lane in self._plan.kept))
+        last = min(lanes, key=lambda lane: (temporaries(self._block.machine, self._rho[lane]), lane in self._plan.kept))
         return sorted(lanes, key=lambda lane: (lane == last, lane not in self._plan.kept))
 
     def _moved(self, lane: Lane) -> Words:
         """What theta and rho make of a lane."""
         block, length = self._block, len(self._block.lines)
         words = self._with_term.get(lane) or added(block, self._state.lanes[lane], self._terms[lane.x])
-        words = rotated(block, words, _RHO[lane])
+        words = rotated(block, words, self._rho[lane])
         if len(block.lines) > length:
-            block.remark(f"B{lane.after_pi} = (A{lane} ^ D[{lane.x}]) <<< {_RHO[lane]}")
+            block.remark(f"B{lane.after_pi} = (A{lane} ^ D[{lane.x}]) <<< {self._rho[lane]}")
         return words
 
-    def _put(self, lane: Lane, word: int, value: Value, position: int) -> None:
-        """Takes a word from chi into the next state. Its row has this position in the plan's order."""
+    def _put(self, lane: Lane, word: int, value: Value) -> None:
+        """Takes a word from chi into the next state."""
         block, offset = self._block, word * self._block.machine.word_bytes
         if lane == ORIGIN:
             constant = block.compute(block.machine.load, self._constant.at(offset), reads_table=True)
@@ -152,8 +150,10 @@ class Round:
         self._next.lanes[lane].append(value)
         if lane not in self._plan.kept:
             block.store(value, self._out.at(lane.offset + offset))
-        if position == self._plan.summed_from[lane.x]:
-            self._next.sums.setdefault(lane.x, []).append(value)
-        elif position > self._plan.summed_from[lane.x]:
-            sums = self._next.sums[lane.x]
-            sums[word] = block.compute("xor", sums[word], value)
+        if lane.x not in self._plan.summed:
+            return
+        parity = self._next.parities.setdefault(lane.x, [])
+        if lane.y == self._plan.rows[0]:
+            parity.append(value)
+        else:
+            parity[word] = block.compute("xor", parity[word], value)

@@ -4,8 +4,8 @@ from nttbench.catalog.kernels.kernel import Kernel, Op
 from nttbench.codegen.bounds import NoPlan
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.emit import SIGNATURE, comment_text, function_text, table_text
-from nttbench.codegen.keccak.machine import Machine
-from nttbench.codegen.keccak.permutation import Permutation, fastest_permutation
+from nttbench.codegen.keccak.machine import KeccakTarget
+from nttbench.codegen.keccak.permutation import TunedPermutation, fastest_permutation
 from nttbench.errors import unknown_name
 
 _GENERATOR = "keccak"
@@ -25,9 +25,9 @@ def check_permutation(kernel: Kernel, op: Op) -> None:
         raise NoPlan("the generator does not write permute with `args`")
 
 
-def permutation_for(symbol: str, destination: Destination) -> Permutation:
+def permutation_for(symbol: str, destination: Destination) -> TunedPermutation:
     """The fastest function that the generator finds."""
-    return fastest_permutation(symbol, Machine.of(destination.target, destination.isa))
+    return fastest_permutation(symbol, KeccakTarget.of(destination.target, destination.isa))
 
 
 def keccak_source(kernel: Kernel, symbol: str, destination: Destination) -> str:
@@ -36,7 +36,7 @@ def keccak_source(kernel: Kernel, symbol: str, destination: Destination) -> str:
     wrong_target = f"__riscv_xlen != {target.xlen} || defined(__riscv_{target.xlen}e)"
     if code.multiplies:
         wrong_target += " || !defined(__riscv_mul)"
-    if Machine.of(target, destination.isa).has_bit_instructions:
+    if KeccakTarget.of(target, destination.isa).has_bit_instructions:
         wrong_target += " || !(defined(__riscv_zbb) || defined(__riscv_zbkb))"
     parts = [
         f"// {SIGNATURE}\n" + comment_text(f"{summary(kernel, code, destination)}\n{_NAMES}"),
@@ -47,7 +47,7 @@ def keccak_source(kernel: Kernel, symbol: str, destination: Destination) -> str:
     return "\n".join(parts)
 
 
-def summary(kernel: Kernel, code: Permutation, destination: Destination) -> str:
+def summary(kernel: Kernel, code: TunedPermutation, destination: Destination) -> str:
     """Says what the code needs, what it is tuned for, and what its timing rests on."""
     text = (
         f"{kernel.id} for {_needs(code, destination)}: Keccak-f[1600] of FIPS 202.\n"
@@ -58,6 +58,8 @@ def summary(kernel: Kernel, code: Permutation, destination: Destination) -> str:
     return text
 
 
-def _needs(code: Permutation, destination: Destination) -> str:
+def _needs(code: TunedPermutation, destination: Destination) -> str:
     isa = f"RV{destination.isa.xlen}{'IM' if code.multiplies else 'I'}"
-    return f"{isa} with Zbb or Zbkb" if Machine.of(destination.target, destination.isa).has_bit_instructions else isa
+    return (
+        f"{isa} with Zbb or Zbkb" if KeccakTarget.of(destination.target, destination.isa).has_bit_instructions else isa
+    )

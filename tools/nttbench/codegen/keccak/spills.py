@@ -17,7 +17,7 @@ class Spilled(NamedTuple):
 
 def spilled(block: Block, room: int, stack_offset: int) -> Spilled:
     """The block with at most `room` values in registers at once. Others wait on the stack, from this offset up."""
-    file = _RegisterFile(block, room, stack_offset)
+    file = _Spiller(block, room, stack_offset)
     for line, (result, sources) in zip(block.lines, file.accesses, strict=True):
         file.load(sources)
         file.release(sources)
@@ -38,7 +38,7 @@ def _accesses(line: Line, values: set[Value]) -> tuple[Value | None, list[Value]
     return result, [source for source in dict.fromkeys(sources) if source in values]
 
 
-class _RegisterFile:
+class _Spiller:
     """The values in registers. When it is full, the one whose next use is furthest away makes room."""
 
     def __init__(self, block: Block, room: int, stack_offset: int) -> None:
