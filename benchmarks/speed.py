@@ -77,6 +77,7 @@ def main() -> None:
             *first_tables(folder, "the 20 reference jobs", REFERENCE),
             *first_tables(folder, "all 60 jobs"),
             median(edit_turns(folder, "--no-prove")).row("edit and measure an ML-KEM kernel"),
+            bench(CORE, "--kernel=ml-kem-768/fast").row("the three ops of ml-kem-768/fast"),
             *(
                 bench(CORE, f"--ring={n},786433", REFERENCE, "--op=ntt").row(f"the generic kernel, n = {n}")
                 for n in (2048, 32768)

@@ -13,3 +13,8 @@ def test_a_core_whose_manifest_says_that_it_simulates_slowly_starts_first():
     usual = job(kernel="ml-kem/ref")
     slow_core = replace(usual.core, spec=usual.core.spec.model_copy(update={"cycles_per_second": 1000}))
     assert longest_first([usual, replace(usual, core=slow_core), usual]) == [1, 0, 2]
+
+
+def test_a_whole_scheme_starts_before_a_transform_and_keccak():
+    ranked = [("keccak", "permute"), ("ml-dsa", "ntt"), ("ml-kem-512", "keygen"), ("ml-dsa-87", "sign")]
+    assert longest_first([job(kernel=f"{scheme}/ref", op=op) for scheme, op in ranked]) == [3, 2, 1, 0]

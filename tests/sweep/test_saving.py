@@ -142,3 +142,21 @@ def test_make_drops_nothing_from_the_committed_figures(tmp_path):
     subprocess.run(target, cwd=tmp_path, check=True)
     assert [m.kernel for m in held(out)] == ["s/ref", "ml-kem/ref", "ml-kem/ref"]
     assert list(out.parent.iterdir()) == [out]
+
+
+def test_rows_that_differ_in_their_transform_are_different_jobs(tmp_path):
+    own, swapped = (measured("ml-kem-512/ref", op="keygen", ntt=ntt) for ntt in ("ml-kem/ref", "ml-kem/fast"))
+    failed = Failure(kernel=own.kernel, op=own.op, core=own.core, ntt="modmul", cause="trap", message="")
+    out = saved(tmp_path / "r.json", own, failed)
+    saving.merge([results(swapped)], out)
+    assert (held(out), load_results(out).failures) == ([own, swapped], (failed,))
+    assert "NTT ml-kem/fast" in bench(out, own)
+
+
+def test_a_run_with_more_figures_of_a_whole_scheme_repeats_one_with_fewer(tmp_path):
+    many = {"count": 8, "mean": 5, "min": 2, "max": 9}
+    fewer, more = (measured(op="sign", whole={"rounds": 4, "over_messages": over}) for over in (None, many))
+    out = saved(tmp_path / "r.json", fewer)
+    assert bench(out, more) is None
+    bench(out, fewer)
+    assert held(f"{out}.earlier") == [more]

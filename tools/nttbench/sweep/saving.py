@@ -119,8 +119,14 @@ def _against(new: Sequence[Record], old: Iterable[Record]) -> tuple[tuple[Record
 
 def _repeats(new: Record, old: Record) -> bool:
     """Whether the new record says all that the old one does, but for unknown fields that it can take over."""
-    said, says = (record.model_dump(exclude=_NOT_FIGURES, exclude_defaults=True) for record in (old, new))
-    return said.items() <= ((old.model_extra or {}) | says).items()
+    return _said(old).items() <= ((old.model_extra or {}) | _said(new)).items()
+
+
+def _said(record: Measurement | Synthesis) -> dict[str, object]:
+    """The record's figures. Those of a whole scheme count one by one, as a run may give more of them than the last."""
+    fields = record.model_dump(exclude=_NOT_FIGURES, exclude_defaults=True)
+    whole = fields.pop("whole", {})
+    return fields | {f"whole.{name}": value for name, value in whole.items()}
 
 
 def _updated(old: Sequence[Record], new: Sequence[Record]) -> tuple[Record, ...]:

@@ -11,12 +11,11 @@ from nttbench.cli.progress import sweep_progress
 from nttbench.files import build_dir
 from nttbench.records import is_whole_job
 from nttbench.report.tables.terminal import measurement_tables
-from nttbench.results import job_text
 from nttbench.sweep import saving
 from nttbench.sweep.batch import require_tools
 from nttbench.sweep.estimate import weight
 from nttbench.sweep.plan import plan
-from nttbench.sweep.run import Sweep, with_setting
+from nttbench.sweep.run import Sweep
 from nttbench.sweep.selection import Selection
 from nttbench.wording import first_few
 
@@ -85,11 +84,10 @@ def _show(selection: Selection, sweep: Sweep) -> None:
         show(measurement_tables(measurements), sweep.out)
     alike: dict[str, list[str]] = {}
     for job, failure in sweep.failures():
-        name = with_setting(job_text(failure), failure.setting)
         lines = [failure.message]
         if failure.counterexample:
             lines.append(replay_advice(selection, job, failure.counterexample))
-        alike.setdefault("\n".join(lines), []).append(name)
+        alike.setdefault("\n".join(lines), []).append(failure.job)
     for message, (first, *others) in alike.items():
         say(f"\n{first}: {message}")
         if others:

@@ -1,0 +1,94 @@
+"""Whole schemes run only on request."""
+
+import pytest
+
+from nttbench.errors import UsageError
+from nttbench.records import is_whole_job
+from nttbench.sweep.plan import plan
+from nttbench.sweep.selection import Selection
+from support import ROOT, nttbench, write
+
+KEM, DSA = ["keygen", "encaps", "decaps"], ["keygen", "sign", "verify"]
+KECCAK = ROOT / "firmware" / "whole" / "keccak" / "keccak.c"
+
+
+def planned(**options):
+    return plan(Selection(core=["spike-rv32im"], **options))
+
+
+def ops_by_kernel(**options):
+    found = {}
+    for job in planned(**options).jobs:
+        found.setdefault(job.kernel.id, []).append(job.op.name)
+    return found
+
+
+@pytest.mark.parametrize("kernel", [[], ["*"], ["*/ref"], ["ml-*"], ["ml-kem*"], ["ml-kem"], ["*-512"], ["k*"]])
+@pytest.mark.parametrize("op", [[], ["pointwise"]])
+def test_a_pattern_that_fits_a_ring_brings_no_whole_scheme(kernel, op):
+    chosen = planned(kernel=kernel, op=op)
+    assert not any(map(is_whole_job, chosen.jobs))
+    assert not chosen.skipped
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"kernel": ["ML-KEM-768"]}, {"ml-kem-768/ref": KEM, "ml-kem-768/fast": KEM}),
+        ({"scheme": ["keccak"]}, {"keccak/ref": ["permute"], "keccak/fast": ["permute"]}),
+        ({"kernel": ["ml-dsa-*/ref"]}, {f"ml-dsa-{size}/ref": DSA for size in (44, 65, 87)}),
+        ({"kernel": ["ml-*/ref"], "op": ["Sign"]}, {f"ml-dsa-{size}/ref": ["sign"] for size in (44, 65, 87)}),
+        ({"kernel": ["*/ref"], "op": ["permute"]}, {"keccak/ref": ["permute"]}),
+        ({"kernel": ["ml-kem/ref", "ml-kem-512/ref"]}, {"ml-kem/ref": ["ntt", "intt"], "ml-kem-512/ref": KEM}),
+        ({"kernel": ["k*/ref"], "op": ["ntt", "permute"]}, {"kyber-r1/ref": ["ntt"], "keccak/ref": ["permute"]}),
+    ],
+)
+def test_a_whole_scheme_is_chosen_by_its_name_or_its_op(options, expected):
+    assert ops_by_kernel(**options) == expected
+
+
+def test_a_whole_scheme_that_lacks_the_op_is_said_to_be_skipped():
+    chosen = planned(kernel=["ml-kem/ref", "keccak/ref"], op=["ntt"])
+    assert chosen.skipped == ["keccak/ref has no ntt, only permute"]
+
+
+def test_a_manifest_for_every_scheme_stays_one_for_rings(tmp_path):
+    write(tmp_path, {"kernel.toml": 'scheme = "ml-*"\nname = "mine"\nops.ntt.symbol = "f"', "f.c": ""})
+    assert [kernel.id for kernel in planned(source=[tmp_path]).own] == ["ml-kem/mine", "ml-dsa/mine"]
+
+
+@pytest.mark.parametrize("prove", [None, True])
+def test_no_whole_scheme_is_given_to_the_prover(prove):
+    chosen = planned(scheme=["keccak"], source=[KECCAK], symbol=["keccak_permute"])
+    assert {job.proof_seconds for job in chosen.proving(prove, None)} == {None}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"kernel": ["ml-kem"], "op": ["keygen"]}, "a whole scheme such as ml-kem-512"),
+        ({"kernel": ["ml-kem-768"], "op": ["encap"]}, "did you mean encaps"),
+        ({"kernel": ["ml-kem-769"]}, "ml-kem-768/ref"),
+        ({"scheme": ["kecak"]}, "did you mean keccak"),
+        ({"kernel": ["ml-kem-768"], "shape": ["2x2"]}, "--shape goes with --op dot"),
+        ({"kernel": ["ml-kem-768"], "accel": ["modmul"]}, "takes it as --ntt"),
+    ],
+)
+def test_a_wrong_choice_is_told_what_would_work(options, message):
+    with pytest.raises(UsageError, match=message):
+        planned(**options)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "prove --core spike-rv32im --kernel keccak/ref",
+        "run --core spike-rv32im --kernel keccak/ref --input none.txt",
+        f"manifest --core spike-rv32im --scheme keccak --source {KECCAK.name} --symbol keccak_permute --out OUT",
+        "synth --accel parametric --scheme ml-kem-768",
+    ],
+    ids=lambda words: words.split()[0],
+)
+def test_a_command_for_rings_says_so(words, tmp_path):
+    arguments = [tmp_path if word == "OUT" else word for word in words.split()]
+    assert "is a whole scheme" in nttbench(*arguments, status=2, cwd=KECCAK.parent).stderr
