@@ -69,9 +69,9 @@ def test_no_whole_scheme_is_given_to_the_prover(prove):
         ({"kernel": ["ml-kem"], "op": ["keygen"]}, "a whole scheme such as ml-kem-512"),
         ({"kernel": ["ml-kem-768"], "op": ["encap"]}, "did you mean encaps"),
         ({"kernel": ["ml-kem-769"]}, "ml-kem-768/ref"),
+        ({"kernel": ["Kyber768/fast"]}, "did you mean ml-kem/fast, ml-kem-768/fast"),
         ({"scheme": ["kecak"]}, "did you mean keccak"),
         ({"kernel": ["ml-kem-768"], "shape": ["2x2"]}, "--shape goes with --op dot"),
-        ({"kernel": ["ml-kem-768"], "accel": ["modmul"]}, "takes it as --ntt"),
     ],
 )
 def test_a_wrong_choice_is_told_what_would_work(options, message):

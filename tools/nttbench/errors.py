@@ -53,9 +53,12 @@ def unknown_name(kind: str, name: str, valid: Iterable[str]) -> UsageError:
 
 
 def _of_the_standard(name: str, names: list[str]) -> list[str]:
-    """The valid names in the scheme that a name such as Kyber768 or Dilithium3/ref means, if it means one."""
+    """The valid names in the ring that a name such as Kyber768 or Dilithium3/ref means, and in its parameter set."""
     scheme, _, kernel = name.lower().partition("/")
-    plain = re.sub(r"[-_ ]", "", scheme)
-    meant = [standard for standard, spellings in _STANDARDS.items() if spellings.match(plain)]
-    found = [valid for valid in names if valid.partition("/")[0] in meant]
+    plain, size = re.sub(r"[-_ ]", "", scheme), re.sub(r"\D", "", scheme)
+    rings = [standard for standard, spellings in _STANDARDS.items() if spellings.match(plain)]
+    if any(scheme.startswith(f"{ring}-") for ring in rings):  # Its spelling is nearest to the parameter sets.
+        return []
+    found = [valid for ring in rings for valid in names if valid.partition("/")[0] == ring]
+    found += [valid for ring in rings for valid in names if valid.partition("/")[0] == f"{ring}-{size}"]
     return [valid for valid in found if valid.partition("/")[2] == kernel] or found

@@ -90,9 +90,5 @@ class Sweep:
 
 def job_names(jobs: Sequence[Job]) -> list[str]:
     """Each job's name for people, with the setting that tells it from the others."""
-    return [with_setting(str(job), str(setting)) for job, setting in zip(jobs, batch.settings(jobs), strict=True)]
-
-
-def with_setting(name: str, setting: str | None) -> str:
-    """A job's name, followed by its setting in brackets if it has one."""
-    return f"{name} ({setting})" if setting else name
+    pairs = zip(jobs, map(str, batch.settings(jobs)), strict=True)
+    return [f"{job} ({setting})" if setting else str(job) for job, setting in pairs]
