@@ -28,6 +28,16 @@ class Buffer:
         return self.length * self.element.size
 
     @property
+    def secret_bytes(self) -> tuple[range, ...]:
+        """The offsets of its secret bytes."""
+        return (range(self.size),) if self.secret else ()
+
+    @property
+    def secret_text(self) -> str:
+        """What is secret in it, for people."""
+        return self.name
+
+    @property
     def is_input(self) -> bool:
         return self.role in ("in", "in-out")
 
@@ -73,6 +83,10 @@ class Workload(ABC):
         """All that a figure is checked on: the timed input, the edge inputs, and last the warm-up input."""
         return [self.random_input(TIMED_INPUT), *self.edge_inputs(edges), self.random_input(WARM_UP_INPUT)]
 
+    def secret_edges(self, edges: Edges) -> list[Input]:
+        """The edge inputs whose secrets a leak check tries."""
+        return self.edge_inputs(edges)
+
     def pack(self, given: Input) -> bytes:
         """The bytes of the input buffers."""
         return b"".join(buffer.element.pack(part) for buffer, part in self._parts(given))
@@ -86,10 +100,15 @@ class Workload(ABC):
         return tuple(values)
 
     def with_public_of(self, given: Input, other: Input) -> Input:
-        """The input with its public buffers as another has them, so that the two differ only in secrets."""
-        pairs = zip(self._parts(given), self._parts(other), strict=True)
-        parts = (own if buffer.secret else theirs for (buffer, own), (_, theirs) in pairs)
-        return Input(given.name, tuple(value for part in parts for value in part))
+        """The input with its public data as another has it, so that the two differ only in secrets."""
+        values: list[int] = []
+        for (buffer, own), (_, theirs) in zip(self._parts(given), self._parts(other), strict=True):
+            mixed, size = list(theirs), buffer.element.size
+            for place in buffer.secret_bytes:
+                elements = slice(place.start // size, place.stop // size)
+                mixed[elements] = own[elements]
+            values += mixed
+        return Input(given.name, tuple(values))
 
     def buffer(self, name: str) -> Buffer:
         return next(buffer for buffer in self.buffers if buffer.name == name)

@@ -4,6 +4,7 @@ import hashlib
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from nttbench.errors import Refusal
 from nttbench.ring.inputs import Edges
@@ -60,7 +61,16 @@ class Expectation:
 
 
 class WholeWorkload(Workload):
-    """An op of a whole scheme, or Keccak's permutation."""
+    """An op of a whole scheme, or Keccak's permutation.
+
+    `published` names the values that it derives from secrets, and on which its time may depend all the same.
+    """
+
+    published: ClassVar[str | None] = None
+
+    def published_values(self, given: Input, outputs: Values) -> tuple[bytes, ...]:
+        """The bytes of those values, in a checked call."""
+        return ()
 
     @abstractmethod
     def facts(self, calls: Sequence[tuple[Input, Values]]) -> Facts:
@@ -98,6 +108,10 @@ class SchemeWorkload(WholeWorkload):
         heap_bytes = max(report.heap_bytes for _, report in reports)
         skipped = tuple(given.name for given, report in reports if self._is_skipped(given, report))
         return Facts(None, heap_bytes, all(refused) if refused else None, skipped)
+
+    def secret_edges(self, edges: Edges) -> list[Input]:
+        """The edge inputs differ in their public data, so secrets of zeros take their place."""
+        return [Input("zero-secrets", (0,) * sum(buffer.length for buffer in self.buffers if buffer.is_input))]
 
     def case(self, name: str, purpose: str, **contents: Sequence[int]) -> Case:
         """The input with these contents, by buffer. Zeros fill the rest of each."""

@@ -40,6 +40,14 @@ class ByteBuffer(Buffer):
 
     fields: tuple[Field, ...] = ()
 
+    @property
+    def secret_bytes(self) -> tuple[range, ...]:
+        return tuple(place for field, place in self.places() if field.secret)
+
+    @property
+    def secret_text(self) -> str:
+        return f"{', '.join(field.name for field in self.fields if field.secret)} in {self.name}"
+
     def places(self) -> Iterator[tuple[Field, range]]:
         """Each field, with the offsets of its bytes."""
         start = 0

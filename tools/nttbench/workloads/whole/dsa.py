@@ -8,7 +8,7 @@ from nttbench.workloads.whole import dsa_oracle as oracle
 from nttbench.workloads.whole.base import Expectation, SchemeWorkload, numbered_seed, random_bytes
 from nttbench.workloads.whole.buffers import REPORT, WORD, ByteBuffer, Field, Report, byte_buffer
 from nttbench.workloads.whole.dsa_oracle import LONGEST_CONTEXT, SEED_BYTES, Dsa, N
-from nttbench.workloads.workload import Buffer, Input, Role
+from nttbench.workloads.workload import Buffer, Input, Role, Values
 
 NO_CONTEXT = 0x7FFFFFFF  # What a call returns that was given a context, if its function has no argument for one.
 TIMED_SEED = bytes(range(SEED_BYTES))
@@ -78,6 +78,8 @@ class MessageWorkload(DsaWorkload):
 
 @dataclass(frozen=True)
 class DsaKeygen(DsaWorkload):
+    published = "the matrix's seed rho"
+
     @property
     def buffers(self) -> tuple[Buffer, ...]:
         coins = byte_buffer("coins", "in", Field("xi", SEED_BYTES, secret=True))
@@ -85,6 +87,10 @@ class DsaKeygen(DsaWorkload):
 
     def random_input(self, name: str) -> Input:
         return self.case(name, "", coins=TIMED_SEED if name == TIMED_INPUT else self._random(name, "xi"))
+
+    def published_values(self, given: Input, outputs: Values) -> tuple[bytes, ...]:
+        pk, _ = oracle.key_pair(self.dsa, self.contents(given)["coins"])
+        return (pk[:SEED_BYTES],)
 
     def _basic(self) -> Iterator[Input]:
         found = self.dsa.found

@@ -56,10 +56,14 @@ class Dsa:
 
 
 class Signature(NamedTuple):
-    """A signature, and the turns of the signing loop that it took."""
+    """A signature, and the challenge of each turn of the signing loop that it took."""
 
     data: bytes
-    rounds: int
+    challenges: tuple[bytes, ...]
+
+    @property
+    def rounds(self) -> int:
+        return len(self.challenges)
 
 
 @contextlib.contextmanager
@@ -81,16 +85,17 @@ def key_pair(dsa: Dsa, xi: bytes) -> tuple[bytes, bytes]:
 
 @functools.lru_cache(_REMEMBERED)
 def signed(dsa: Dsa, sk: bytes, message: bytes, context: bytes, rnd: bytes) -> Signature:
-    """Signs, and counts the masks that the oracle expands: one in each round."""
+    """Signs, and notes the challenge that the oracle expands in each round."""
     with oracle_of(dsa) as oracle:
-        expand_mask, nonces = oracle._expand_mask_vector, []
+        sample_in_ball, challenges = oracle.R.sample_in_ball, []
 
-        def counted(seed: bytes, nonce: int) -> Any:
-            nonces.append(nonce)
-            return expand_mask(seed, nonce)
+        def noted(challenge: bytes, tau: int) -> Any:
+            challenges.append(challenge)
+            return sample_in_ball(challenge, tau)
 
-        oracle._expand_mask_vector, oracle.random_bytes = counted, lambda _: rnd
-        return Signature(oracle.sign(sk, message, context), len(nonces))
+        oracle.R = copy.copy(oracle.R)
+        oracle.R.sample_in_ball, oracle.random_bytes = noted, lambda _: rnd
+        return Signature(oracle.sign(sk, message, context), tuple(challenges))
 
 
 @functools.lru_cache(_REMEMBERED)

@@ -8,7 +8,7 @@ from nttbench.workloads.whole import kem_oracle as oracle
 from nttbench.workloads.whole.base import Expectation, SchemeWorkload, numbered_seed, random_bytes
 from nttbench.workloads.whole.buffers import REPORT, ByteBuffer, Field, Report, byte_buffer, flipped
 from nttbench.workloads.whole.kem_oracle import SEED_BYTES, Kem, N, Q
-from nttbench.workloads.workload import Buffer, Input, Role
+from nttbench.workloads.workload import Buffer, Input, Role, Values
 
 _ONES = b"\xff"
 _LONG_SAMPLING = "a matrix of which one entry needs a fourth block of SHAKE128"
@@ -49,6 +49,8 @@ class KemWorkload(SchemeWorkload):
 
 @dataclass(frozen=True)
 class KemKeygen(KemWorkload):
+    published = "the matrix's seed rho"
+
     @property
     def buffers(self) -> tuple[Buffer, ...]:
         coins = byte_buffer("coins", "in", Field("d", SEED_BYTES, secret=True), Field("z", SEED_BYTES, secret=True))
@@ -56,6 +58,10 @@ class KemKeygen(KemWorkload):
 
     def random_input(self, name: str) -> Input:
         return self.case(name, "", coins=self._seeds(name)[0])
+
+    def published_values(self, given: Input, outputs: Values) -> tuple[bytes, ...]:
+        ek, _ = oracle.key_pair(self.kem, self.contents(given)["coins"])
+        return (ek[-SEED_BYTES:],)
 
     def _basic(self) -> Iterator[Input]:
         yield self.case("long-sampling", _LONG_SAMPLING, coins=self._long_sampling_coins())

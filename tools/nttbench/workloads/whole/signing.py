@@ -26,6 +26,8 @@ _NO_RND = bytes(SEED_BYTES)
 
 @dataclass(frozen=True)
 class Sign(MessageWorkload):
+    published = "the challenge of each round"
+
     @property
     def buffers(self) -> tuple[Buffer, ...]:
         signature = byte_buffer("signature", "out", *self._signature_fields)
@@ -43,12 +45,13 @@ class Sign(MessageWorkload):
         """The timed input with another message."""
         return self._numbered(f"message-{number}", "", number)
 
-    def rounds(self, given: Input, outputs: Values) -> int:
-        """The turns of the signing loop in a checked call."""
-        return self._signature(given, Report.of(outputs)).rounds
+    def published_values(self, given: Input, outputs: Values) -> tuple[bytes, ...]:
+        report = Report.of(outputs)
+        return () if report.returned else self._signature(given, report).challenges
 
     def facts(self, calls: Sequence[tuple[Input, Values]]) -> Facts:
-        return replace(super().facts(calls), rounds=self.rounds(*calls[0]))
+        timed, outputs = calls[0]
+        return replace(super().facts(calls), rounds=self._signature(timed, Report.of(outputs)).rounds)
 
     def _basic(self) -> Iterator[Input]:
         found = self.dsa.found
