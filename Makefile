@@ -44,7 +44,7 @@ $(DEV_READY): $(READY)
 
 bench: $(READY)
 	$(NTTBENCH) setup $(CORES) $(ACCELS) $(call each,--compiler,$(COMPILER))
-	$(NTTBENCH) bench $(JOBS_ASKED) $(call path,--out,$(OUT)) $(ARGS)
+	$(NTTBENCH) bench $(JOBS_ASKED) $(call one,--messages,$(MESSAGES)) $(call path,--out,$(OUT)) $(ARGS)
 
 include make/*.mk
 

@@ -23,7 +23,7 @@ from nttbench.workloads.workload import Workload
 
 @dataclass(frozen=True)
 class Options:
-    """How to compile and check. None means what the core or the kernel says."""
+    """How to compile and check. None means what the core or the kernel says. `messages` are for signing alone."""
 
     opt: str = "-O2"
     cflags: tuple[str, ...] = ()
@@ -32,6 +32,7 @@ class Options:
     edges: Edges | None = None
     max_cycles: int | None = None
     vlen: int | None = None
+    messages: int | None = None
 
 
 @dataclass(frozen=True)

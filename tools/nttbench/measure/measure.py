@@ -17,6 +17,7 @@ from nttbench.measure.runs import CheckedCall
 from nttbench.measure.stages import Progress, Stage, Status
 from nttbench.measure.whole.breakdown import with_breakdown
 from nttbench.measure.whole.calls import call_once_on_each, time_on_slow_core
+from nttbench.measure.whole.messages import with_messages
 from nttbench.measure.whole.record import with_whole_scheme
 from nttbench.measure.whole.swapped import check_swapped_alone
 from nttbench.records import Image, Job, Site, is_ring_job, is_whole_job
@@ -48,6 +49,7 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
     elif is_whole_job(job):
         measurement = with_whole_scheme(measurement, job, image, complete)
         measurement = with_breakdown(measurement, job, image, calls.timed.call_tree)
+        measurement = with_messages(measurement, job, image, backend, calls.timed, status)
     if not job.proof_seconds or is_whole_job(job):
         return measurement
     from nttbench.measure.proof import prove_image, with_verdict  # A sweep with no proof starts sooner without it.

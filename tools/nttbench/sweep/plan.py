@@ -28,6 +28,7 @@ from nttbench.sweep.select_shapes import at_each_shape, check_shape_is_used
 from nttbench.sweep.select_vectors import at_each_vlen, check_vlen_is_used, why_no_vectors
 from nttbench.sweep.selection import DEFAULT_OPS, Selection
 from nttbench.wording import first_few
+from nttbench.workloads.whole.signing import Sign
 
 _LEVELS = ("0", "1", "2", "3", "s", "z", "g", "fast")
 _MOST_REASONS = 4
@@ -43,6 +44,18 @@ class SweepPlan:
     jobs: list[Job]
     skipped: list[str]
     own: list[Kernel]
+
+    def signing(self, messages: int | None) -> "SweepPlan":
+        """The plan, in which each job that signs does so for that many further messages."""
+        if not messages:
+            return self
+        if not any(isinstance(job.workload, Sign) for job in self.jobs):
+            raise UsageError("--messages is for signing, and no job here signs; try --kernel ml-dsa-44 --op sign")
+        jobs = [
+            replace(job, options=replace(job.options, messages=messages)) if isinstance(job.workload, Sign) else job
+            for job in self.jobs
+        ]
+        return replace(self, jobs=jobs)
 
     def proving(self, prove: bool | None, seconds: int | None) -> list[Job]:
         """The jobs with a proof for all, for none, or else for the user's kernels.

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from nttbench import limits
 from nttbench.cli.console import say, show
 from nttbench.cli.counterexample import replay_advice
 from nttbench.cli.options import ProofSeconds, selecting
@@ -35,6 +36,12 @@ def command(
         bool | None, typer.Option("--prove/--no-prove", help="Prove every kernel, or none; by default, your own.")
     ] = None,
     seconds: ProofSeconds = None,
+    messages: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=limits.MESSAGES, metavar="N", help="Also give the mean, least and most of signing N messages."
+        ),
+    ] = None,
 ) -> None:
     """Measure kernels on cores, and print a table.
 
@@ -43,7 +50,7 @@ def command(
     """
     if out:
         saving.claim(out)
-    planned = plan(selection)
+    planned = plan(selection).signing(messages)
     require_tools(planned.jobs)
     for reason in planned.skipped:
         say(f"skipped {reason}")
