@@ -18,6 +18,7 @@ class FunctionSection(ManifestSection):
 
     symbol: str
     caller: str | None = None
+    public: tuple[str, ...] = ()
 
 
 class PartSection(ManifestSection):
@@ -73,6 +74,7 @@ class Standard:
     instructions: int
     functions: dict[str, str]
     callers: dict[str, Caller]
+    usually_public: dict[str, tuple[str, ...]]
     parts: dict[str, PartSection]
 
 
@@ -103,5 +105,6 @@ def _standard(name: str, family: FamilySection, folder: Path) -> Standard:
             for op, function in family.ops.items()
             if function.caller
         },
+        usually_public={op: function.public for op, function in family.ops.items()},
         parts=family.parts,
     )

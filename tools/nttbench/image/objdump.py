@@ -12,6 +12,7 @@ from nttbench.toolchain.process import excerpt, run
 
 _LINE = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f]+) *\t(\S+)\t?([^#<\n]*)(.*)", re.MULTILINE)
 _SOURCE = re.compile(r"^(\S.*):(\d+)(?: \(discriminator \d+\))?$")
+_INLINED_BY = re.compile(r"^inlined by .* \((\S+)\)$")
 
 
 def disassemble(compiler: Compiler, elf: Path, *flags: str) -> str:
@@ -59,6 +60,23 @@ def source_lines(compiler: Compiler, elf: Path) -> dict[int, tuple[Path, int]]:
         elif row.endswith("():"):
             current = None
     return lines
+
+
+def inlined_functions(compiler: Compiler, elf: Path) -> dict[int, list[str]]:
+    """The functions that each inlined instruction came from, the innermost first, without the one that it lies in."""
+    found: dict[int, list[str]] = {}
+    innermost = ""
+    outer: list[str] = []
+    for row in disassemble(compiler, elf, "--line-numbers", "--inlines").splitlines():
+        if match := _LINE.match(row):
+            if outer:
+                found[int(match[1], 16)] = [innermost, *outer[:-1]]
+            outer = []
+        elif match := _INLINED_BY.match(row):
+            outer.append(match[1])
+        elif row.endswith("():"):
+            innermost = row.removesuffix("():")
+    return found
 
 
 def _instruction(xlen: int, address: str, encoding: str, mnemonic: str, operands: str, remark: str) -> Instruction:

@@ -15,7 +15,6 @@ from nttbench.backends.verilator import Observation, Rows, Watch
 from nttbench.errors import Refusal
 from nttbench.image.build import build_image
 from nttbench.image.places import DRIVER, Places
-from nttbench.measure.calls import edges_of
 from nttbench.measure.costs import tuned_for_its_core
 from nttbench.measure.proof import Unproved, prove_image
 from nttbench.measure.runs import request_for
@@ -30,6 +29,7 @@ from nttbench.trace.observe import checked_observation
 from nttbench.wording import plural
 from nttbench.workloads.workload import Input
 
+RANDOM_INPUTS = 32
 CHUNK = 16384
 # The columns of a chunk's digests, and of an excerpt's steps.
 _PC, _ADDRESS, _CYCLES = range(3)
@@ -80,7 +80,7 @@ class _Runs:
     def __init__(self, job: Job) -> None:
         self._job, self._image, self._simulator = job, build_image(job), tracer_for(job.system)
         self._places = Places(self._image, find_compiler(job.options.compiler))
-        self.edges = {edge.name: edge for edge in edges_of(job)}
+        self.edges = {edge.name: edge for edge in job.workload.secret_edges(job.options.edges or job.kernel.edges)}
         self._baseline = functools.cache(lambda: self._checked_chunks(TIMED_INPUT))
         self._baseline_steps = functools.cache(lambda chunk: self._steps(TIMED_INPUT, self._baseline(), chunk))
 

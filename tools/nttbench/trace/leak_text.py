@@ -5,7 +5,7 @@ from nttbench.prove.claim import Proved
 from nttbench.trace.findings import Leak, LeakCheck, LeakKind
 from nttbench.wording import plural
 
-_MOST_LEAKS = 5
+MOST_LEAKS = 5
 _MOST_CALLERS = 4
 _MOST_NAMES = 6
 
@@ -24,15 +24,15 @@ def leak_report(check: LeakCheck) -> str:
     if not differing:
         return (
             f"{check.job}: timing leaks: none seen on {total:,} inputs\n"
-            f"  {_spread(check)}, with the same PCs, data addresses and time for each instruction{_proof(check)}\n"
+            f"  {cycle_range(check)}, with the same PCs, data addresses and time for each instruction{_proof(check)}\n"
             "  Other inputs, cores or compiler flags may still leak (docs/timing-leaks.md)."
         )
     parts = [
         f"{check.job}: TIMING LEAK: {len(differing):,} of {total - 1:,} inputs differ from {baseline}\n"
-        f"  {_spread(check)}{_proof(check)}",
-        *(_leak(leak, baseline) for leak in check.leaks[:_MOST_LEAKS]),
+        f"  {cycle_range(check)}{_proof(check)}",
+        *(leak_text(leak, baseline) for leak in check.leaks[:MOST_LEAKS]),
     ]
-    if later := len(check.leaks[_MOST_LEAKS:]):
+    if later := len(check.leaks[MOST_LEAKS:]):
         parts.append(f"Inputs first differ at {plural(later, 'more instruction')}, later in the call.")
     return "\n\n".join([*parts, "One leak can hide those after it, so check again once these are gone."])
 
@@ -50,7 +50,7 @@ def _proof(check: LeakCheck) -> str:
             return f"\n  not proved: {unproved}"
 
 
-def _spread(check: LeakCheck) -> str:
+def cycle_range(check: LeakCheck) -> str:
     cycles, unit = check.cycles, "cycles in the cold call" if check.cold else "cycles"
     least, most = min(cycles, key=cycles.__getitem__), max(cycles, key=cycles.__getitem__)
     if cycles[least] == cycles[most]:
@@ -60,19 +60,25 @@ def _spread(check: LeakCheck) -> str:
     )
 
 
-def _leak(leak: Leak, baseline: str) -> str:
+def leak_text(leak: Leak, baseline: str) -> str:
     heading, action = _WORDS[leak.kind]
-    lines = [f"{leak.place.address:08x}  {leak.place.text}", *_where("in", leak.place)]
-    for caller in leak.callers[:_MOST_CALLERS]:
-        lines += _where("called from", caller)
-    if outer := len(leak.callers[_MOST_CALLERS:]):
-        lines.append(f"and {plural(outer, 'more caller')}")
+    lines = where_it_ran(leak.place, leak.callers)
     lines.append(f"{baseline} {action.format(leak.expected)}; {leak.inputs[0]} {action.format(leak.seen)}")
     inputs = ", ".join(leak.inputs[:_MOST_NAMES])
     if others := len(leak.inputs[_MOST_NAMES:]):
         inputs += f" and {others:,} more"
     lines.append(f"inputs that first differ here: {inputs}")
     return "\n  ".join([f"{heading}, first at instruction {leak.index + 1:,} of the call:", *lines])
+
+
+def where_it_ran(place: Place, callers: tuple[Place, ...]) -> list[str]:
+    """The lines that show an instruction, its source and its callers."""
+    lines = [f"{place.address:08x}  {place.text}", *_where("in", place)]
+    for caller in callers[:_MOST_CALLERS]:
+        lines += _where("called from", caller)
+    if outer := len(callers[_MOST_CALLERS:]):
+        lines.append(f"and {plural(outer, 'more caller')}")
+    return lines
 
 
 def _where(lead: str, place: Place) -> list[str]:

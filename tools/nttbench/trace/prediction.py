@@ -5,9 +5,7 @@ import itertools
 from nttbench import limits
 from nttbench.errors import Refusal
 from nttbench.image import access
-from nttbench.image.block import Platform, filled_block
 from nttbench.image.build import build_image
-from nttbench.image.elf import read_elf
 from nttbench.measure.calls import warm_up_and_timed
 from nttbench.measure.costs import with_costs
 from nttbench.measure.measure import measure
@@ -18,9 +16,8 @@ from nttbench.riscv.hart import Hart, Trap
 from nttbench.timing.follow import follow_hart
 from nttbench.timing.ops import TimedOp
 from nttbench.timing.pipeline import Pipeline
+from nttbench.trace.emulation import loaded_hart, run_to_call, too_long
 from nttbench.trace.findings import Prediction
-
-_RUNTIME_INSTRUCTION_BYTES = 4
 
 
 def compare_with_model(job: Job, status: Status = lambda _: None) -> Prediction:
@@ -48,9 +45,7 @@ def predict(job: Job, image: Image) -> int:
     """
     inputs = warm_up_and_timed(job)
     request = request_for(job, *inputs[0 if image.variables else 1 :])  # Only variables tell a later call apart.
-    hart = Hart(image.isa.xlen, image.ram.start, read_elf(image.elf).memory)
-    block = filled_block(image, request, Platform(image.tohost))
-    hart.memory[image.block.start - hart.base : image.block.end - hart.base] = block
+    hart = loaded_hart(image, request)
     try:
         return [_next_call(job, image, hart) for _ in request.inputs][-1]
     except Trap as trap:
@@ -58,29 +53,11 @@ def predict(job: Job, image: Image) -> int:
 
 
 def _next_call(job: Job, image: Image, hart: Hart) -> int:
-    _run_to_call(image, hart)
+    run_to_call(image, hart)
     pipeline, tables = Pipeline(job.core.costs, hart.pc), access.constants(image)[0]
     ops = follow_hart(hart, image.markers.returned, range(tables.start, tables.end))
     for op in itertools.islice(ops, limits.PREDICTED_INSTRUCTIONS):
         pipeline.issue(op)
     if hart.pc != image.markers.returned:
-        raise _too_long()
+        raise too_long()
     return pipeline.earliest(TimedOp("alu", size=2))
-
-
-def _run_to_call(image: Image, hart: Hart) -> None:
-    """Runs the driver, and any set-up code. It leaves out the driver's readings of counters, which change no call."""
-    for _ in range(limits.PREDICTED_INSTRUCTIONS):
-        if hart.pc == image.markers.call:
-            return
-        try:
-            hart.step()
-        except Trap:
-            if hart.pc >= image.code.start:
-                raise
-            hart.pc += _RUNTIME_INSTRUCTION_BYTES
-    raise _too_long()
-
-
-def _too_long() -> Refusal:
-    return Refusal("too-large", f"the model follows at most {limits.PREDICTED_INSTRUCTIONS:,} instructions")

@@ -24,7 +24,8 @@ class WholeOp(Op):
 
     If there is a `caller`, that gets the `args` and calls the function. `interface` says what is asked of it.
     Unless it `is_named`, a user's function may have any namespace. `given_args` are its own, if a manifest has them.
-    The counts of an op that `varies_by_design` say nothing about leaks.
+    The counts of an op that `varies_by_design` say nothing about leaks. `leak` leaves out the functions that are
+    `usually_public`, as it does a kernel's own public ones.
     """
 
     caller: Caller | None
@@ -32,6 +33,7 @@ class WholeOp(Op):
     given_args: tuple[FormArgument, ...]
     interface: Interface
     varies_by_design: bool
+    usually_public: tuple[str, ...]
 
     def workload(self, scheme: str) -> WholeWorkload:
         return workload_for(scheme, self.name, self.interface)
@@ -123,6 +125,7 @@ def _op(name: str, section: WholeOpSection, standard: Standard, folder: Path, in
             given_args=given_args,
             interface=interface,
             varies_by_design=standard.varies_by_design,
+            usually_public=standard.usually_public[name],
         )
 
 
