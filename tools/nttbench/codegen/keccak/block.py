@@ -9,7 +9,7 @@ Value = str  # The name of a word. It stands in a line where a register will.
 
 
 class Block:
-    """Lines that define each value once. They load no lane: whatever reads one that has a place in `memory` may.
+    """Lines that define each value once. Those that are in `memory` at the start are read without a load.
 
     The `inputs` are in registers before the lines, and the `outputs` must be after them.
     """
@@ -43,7 +43,6 @@ class Block:
     def store(self, value: Value, address: str) -> None:
         """Stores a value at an address that keeps it for as long as it is needed."""
         self.lines.append(Line(self.machine.store, (value, address)))
-        self.memory[value] = address
 
     def remark(self, comment: str) -> None:
         """Says what the last instruction completes."""

@@ -50,8 +50,7 @@ class _Spiller:
         for time, sources in reversed(list(enumerate([*(each[1] for each in self.accesses), block.outputs]))):
             for source in sources:
                 self._uses.setdefault(source, []).append(time)
-        defined = {result for result, _ in self.accesses}
-        self.addresses = {value: address for value, address in block.memory.items() if value not in defined}
+        self.addresses = dict(block.memory)
         self._held = list(block.inputs)
         self._slots: dict[Value, int] = {}
 
@@ -63,7 +62,8 @@ class _Spiller:
 
     def define(self, value: Value) -> None:
         while len(self._held) >= self._room:
-            self._evict(max(self._held, key=lambda held: self._uses[held][-1]))
+            movable = [held for held in self._held if held in self._uses]  # A pointer that only loads use must stay.
+            self._evict(max(movable, key=lambda held: self._uses[held][-1]))
         self._held.append(value)
 
     def release(self, values: list[Value]) -> None:
