@@ -2,7 +2,7 @@
 
 import pytest
 
-from nttbench.catalog.kernels.loading import builtin_whole_kernels, load_manifest
+from nttbench.catalog.kernels.loading import builtin_kernels, builtin_summaries, builtin_whole_kernels, load_manifest
 from nttbench.catalog.schemes import builtin_schemes
 from nttbench.catalog.whole_schemes import standards
 from nttbench.errors import UsageError
@@ -19,6 +19,11 @@ def test_every_workload_is_declared_and_has_both_kernels():
     kernels = builtin_whole_kernels(standards().values())
     expected = {f"{scheme}/{name}": ops for scheme, ops in OPS.items() for name in ("ref", "fast")}
     assert {kernel.id: tuple(kernel.ops) for kernel in kernels} == expected
+
+
+def test_the_summaries_say_what_the_loaded_kernels_do():
+    kernels = [*builtin_kernels(builtin_schemes().values()), *builtin_whole_kernels(standards().values())]
+    assert set(builtin_summaries()) == {(kernel.id, tuple(kernel.ops), kernel.description) for kernel in kernels}
 
 
 def test_the_scheme_alone_gives_all_ops_and_room_for_the_largest_signature(tmp_path):

@@ -1,5 +1,9 @@
 """Whole schemes run only on request."""
 
+import re
+import subprocess
+import sys
+
 import pytest
 
 from nttbench.errors import UsageError
@@ -92,3 +96,10 @@ def test_a_wrong_choice_is_told_what_would_work(options, message):
 def test_a_command_for_rings_says_so(words, tmp_path):
     arguments = [tmp_path if word == "OUT" else word for word in words.split()]
     assert "is a whole scheme" in nttbench(*arguments, status=2, cwd=KECCAK.parent).stderr
+
+
+def test_a_sweep_of_rings_imports_no_oracle_and_no_generator_of_keccak():
+    script = "import sys, nttbench.cli.commands.bench; print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "nttbench.sweep.plan" in imported
+    assert not re.findall(r"kyber_py|dilithium_py|_oracle|codegen\.keccak", imported)

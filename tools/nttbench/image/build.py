@@ -2,6 +2,10 @@
 
 import functools
 import re
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from nttbench.cache import build_afresh, build_once
 from nttbench.codegen.destination import Destination
@@ -9,10 +13,11 @@ from nttbench.errors import Refusal
 from nttbench.files import code_digest, digest, file_digest, shipped
 from nttbench.image.block import job_header
 from nttbench.image.compile import code_flags
-from nttbench.image.construct import OUTPUTS, construct, read_image
 from nttbench.records import Image, Job
 from nttbench.toolchain.compiler import Compiler, find_compiler
 
+_OUTPUTS = ("image.elf", "image.lst", "image.hex", "image.json")
+_IMAGE = TypeAdapter(Image)
 _OPTIMISATION_FLAG = re.compile(r"-O\w?|-fno-[a-z-]+\d?")  # Such a flag makes the tools read no other file.
 
 
@@ -33,12 +38,21 @@ def _image(job: Job, has_spares: bool) -> Image:
     """Builds the image, or finds ours in the cache. A user's is never cached, as no list of its files is complete."""
     compiler = find_compiler(job.options.compiler)
     name = "images/" + re.sub(r"[^\w.-]", "_", f"{job.kernel.id}.{job.op.label}.{job.march}{job.options.opt}")[:120]
-    build = functools.partial(construct, job, compiler, has_spares)
+    build = functools.partial(_build, job, compiler, has_spares)
     if _reads_only_shipped_files(job):
-        folder = build_once(name, _recipe(job, compiler, has_spares), build, OUTPUTS)
+        folder = build_once(name, _recipe(job, compiler, has_spares), build, _OUTPUTS)
     else:
-        folder = build_afresh(name, build, OUTPUTS)
-    return read_image(folder)
+        folder = build_afresh(name, build, _OUTPUTS)
+    return replace(_IMAGE.validate_json((folder / "image.json").read_bytes()), folder=folder)
+
+
+def _build(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> list[Path]:
+    """Leaves the image and its description in the folder, and returns the files that it was made from."""
+    from nttbench.image.construct import construct  # A sweep of cached images starts sooner without it.
+
+    image, read = construct(job, compiler, has_spares, folder)
+    (folder / "image.json").write_bytes(_IMAGE.dump_json(image))
+    return read
 
 
 def _reads_only_shipped_files(job: Job) -> bool:

@@ -5,8 +5,6 @@ import struct
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from nttbench.codegen.generate import indexes_tables_by_data
 from nttbench.errors import Refusal
 from nttbench.image.block import PAINT, timed_call
@@ -29,16 +27,9 @@ from nttbench.records import Footprint, Image, Job, Markers, Origin, Span, is_wh
 from nttbench.riscv.instructions import Listing, missing_extension
 from nttbench.toolchain.compiler import Compiler
 
-_IMAGE = TypeAdapter(Image)
-OUTPUTS = ("image.elf", "image.lst", "image.hex", "image.json")
 _LINE = 64
 _PAGE = 4096
 _STACK_SLACK = 1024  # For a kernel that writes below sp; the stack is a multiple of this.
-
-
-def read_image(folder: Path) -> Image:
-    """The image that `construct` left in this folder."""
-    return replace(_IMAGE.validate_json((folder / "image.json").read_bytes()), folder=folder)
 
 
 @dataclass(frozen=True)
@@ -53,8 +44,8 @@ class _Linked:
     reach: Reach
 
 
-def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> list[Path]:
-    """Compiles and links, and links again if the first link shows that the kernel needs another layout."""
+def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> tuple[Image, list[Path]]:
+    """Compiles and links, and links again if the kernel needs another layout. Also gives the files that were read."""
     if is_whole_job(job) and job.op.caller:
         job, objects = compile_with_caller(job, job.op.caller, compiler, folder)
     else:
@@ -85,8 +76,7 @@ def construct(job: Job, compiler: Compiler, has_spares: bool, folder: Path) -> l
     _check_instructions(job, image, linked.listing, linked.reach)
     (folder / "image.lst").write_text(linked.text, encoding="utf-8")
     (folder / "image.hex").write_text(elf.hex_words())
-    (folder / "image.json").write_bytes(_IMAGE.dump_json(image))
-    return [*files_read(job, folder), *linked.inputs]
+    return image, [*files_read(job, folder), *linked.inputs]
 
 
 def _link(job: Job, compiler: Compiler, objects: list[KernelObject], layout: Layout, folder: Path) -> _Linked:

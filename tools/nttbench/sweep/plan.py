@@ -28,7 +28,6 @@ from nttbench.sweep.select_shapes import at_each_shape, check_shape_is_used
 from nttbench.sweep.select_vectors import at_each_vlen, check_vlen_is_used, why_no_vectors
 from nttbench.sweep.selection import DEFAULT_OPS, Selection
 from nttbench.wording import first_few
-from nttbench.workloads.whole.signing import Sign
 
 _LEVELS = ("0", "1", "2", "3", "s", "z", "g", "fast")
 _MOST_REASONS = 4
@@ -49,6 +48,8 @@ class SweepPlan:
         """The plan, in which each job that signs does so for that many further messages."""
         if not messages:
             return self
+        from nttbench.workloads.whole.signing import Sign  # Other sweeps start sooner without it.
+
         if not any(isinstance(job.workload, Sign) for job in self.jobs):
             raise UsageError("--messages is for signing, and no job here signs; try --kernel ml-dsa-44 --op sign")
         jobs = [

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from nttbench.catalog.kernels.kernel import MANIFEST, Kernel, Part
 from nttbench.catalog.kernels.manifest import KernelSection, OpSection, WholeOpSection, WholeSection
@@ -16,11 +17,19 @@ from nttbench.errors import UsageError, unknown_name
 from nttbench.files import shipped
 from nttbench.patterns import as_spelled, matches_name
 from nttbench.ring.contract import Limbs
-from nttbench.sorting import by_kernel_name
+from nttbench.sorting import by_kernel, by_kernel_name
 from nttbench.workloads.whole.base import Interface
 
 # A user's implementation may leave the checks of its keys to its caller, and may sign without randomness.
 _USERS_INTERFACE = Interface(strict=False)
+
+
+class KernelSummary(NamedTuple):
+    """A kernel as `nttbench list` shows it."""
+
+    id: str
+    ops: tuple[str, ...]
+    description: str
 
 
 def builtin_kernels(schemes: Iterable[Scheme]) -> list[RingKernel]:
@@ -41,6 +50,18 @@ def builtin_whole_kernels(schemes: Iterable[Standard]) -> list[WholeKernel]:
         found = [_load_whole(path, table, scheme, Interface()) for path, table in manifests if serves(table, scheme)]
         kernels += sorted(found, key=lambda kernel: by_kernel_name(kernel.name))
     return kernels
+
+
+def builtin_summaries() -> list[KernelSummary]:
+    """What the manifests say of every built-in kernel, in the order of tables. It is much quicker than loading them."""
+    summaries = []
+    for scheme in (*builtin_schemes().values(), *standards().values()):
+        manifests = _manifests("whole", "**") if isinstance(scheme, Standard) else _manifests("kernels", "*")
+        for path, table in ((path, _as_for(t, scheme.id)) for path, t in manifests.items() if serves(t, scheme)):
+            ops = scheme.functions if isinstance(scheme, Standard) else table["ops"]
+            name = table.get("name", path.parent.name)
+            summaries.append(KernelSummary(f"{scheme.id}/{name}", tuple(ops), table["description"]))
+    return sorted(summaries, key=lambda summary: by_kernel(summary.id))
 
 
 def load_manifest(path: Path, among: Sequence[Scheme]) -> list[RingKernel] | list[WholeKernel]:

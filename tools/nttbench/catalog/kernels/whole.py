@@ -15,7 +15,6 @@ from nttbench.catalog.whole_schemes import Caller, Standard
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import as_spelled
 from nttbench.workloads.whole.base import Interface, WholeWorkload
-from nttbench.workloads.whole.registry import workload_for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +35,7 @@ class WholeOp(Op):
     usually_public: tuple[str, ...]
 
     def workload(self, scheme: str) -> WholeWorkload:
-        return workload_for(scheme, self.name, self.interface)
+        return _workload(scheme, self.name, self.interface)
 
     @property
     def entry(self) -> str:
@@ -90,6 +89,12 @@ def resolve_whole(
     return WholeKernel(**vars(code), public=tuple(section.public), breakdown=_breakdown(section, code, folder))
 
 
+def _workload(scheme: str, op: str, interface: Interface) -> WholeWorkload:
+    from nttbench.workloads.whole.registry import workload_for  # A sweep of rings starts sooner without it.
+
+    return workload_for(scheme, op, interface)
+
+
 def _breakdown(section: WholeSection, code: Kernel, folder: Path) -> dict[Share, tuple[Path, ...]]:
     """The files of each share. Each is one of the kernel's sources, and has one share."""
     compiled = {*code.sources, *(source for op in code.ops.values() for source in op.sources)}
@@ -106,7 +111,7 @@ def _breakdown(section: WholeSection, code: Kernel, folder: Path) -> dict[Share,
 def _op(name: str, section: WholeOpSection, standard: Standard, folder: Path, interface: Interface) -> WholeOp:
     if name not in standard.functions:
         raise unknown_name(f"op of {standard.id}", name, standard.functions)
-    buffers = tuple(buffer.name for buffer in workload_for(standard.id, name, interface).buffers)
+    buffers = tuple(buffer.name for buffer in _workload(standard.id, name, interface).buffers)
     with inside(f"op {name}"):
         caller = standard.callers.get(name)
         args: tuple[Argument, ...] = buffers

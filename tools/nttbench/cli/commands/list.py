@@ -4,7 +4,7 @@ import typer
 
 from nttbench.catalog.accels import builtin_accels
 from nttbench.catalog.cores import builtin_cores
-from nttbench.catalog.kernels.loading import builtin_kernels, builtin_whole_kernels
+from nttbench.catalog.kernels.loading import builtin_summaries
 from nttbench.catalog.schemes import builtin_schemes
 from nttbench.catalog.whole_schemes import standards
 from nttbench.report.text.formats import aligned
@@ -25,8 +25,7 @@ def _schemes() -> str:
 
 
 def _kernels() -> str:
-    kernels = [*builtin_kernels(builtin_schemes().values()), *builtin_whole_kernels(standards().values())]
-    rows = [(kernel.id, " ".join(kernel.ops), kernel.description) for kernel in kernels]
+    rows = [(kernel.id, " ".join(kernel.ops), kernel.description) for kernel in builtin_summaries()]
     return aligned(("kernel", "ops", "description"), rows, left=3)
 
 

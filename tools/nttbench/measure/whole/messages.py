@@ -10,7 +10,6 @@ from nttbench.measure.runs import CheckedCall, checked_calls, request_for
 from nttbench.measure.stages import Progress, Stage, Status
 from nttbench.records import Count, Image, Job
 from nttbench.results import Measurement, OverMessages
-from nttbench.workloads.whole.signing import Sign
 from nttbench.workloads.workload import Input
 
 _LIMIT_PER_TYPICAL_CYCLE = 32  # A typical message takes 4 rounds or more, and fewer than 1 in 10^12 takes 128.
@@ -33,6 +32,8 @@ def with_messages(
 
 def _counts(job: Job, image: Image, backend: Backend, timed: CheckedCall, total: int) -> Iterator[Count]:
     """Each message's count in a later call. If a first call takes just as long, a run signs two messages."""
+    from nttbench.workloads.whole.signing import Sign  # Other sweeps start sooner without it.
+
     workload = job.workload
     assert isinstance(workload, Sign)
 
