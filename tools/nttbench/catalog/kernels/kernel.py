@@ -115,3 +115,4 @@ class Part:
     kernel: Kernel
     op: Op
     wanted: Contract | None = None
+    is_named: bool = True  # If the manifest does not name it, only what nttbench supplies may call it.

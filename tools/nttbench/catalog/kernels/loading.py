@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,10 +91,11 @@ def load_kernel(path: Path, table: Toml, scheme: Scheme) -> RingKernel:
 def whole_kernel(
     section: WholeSection, scheme: Standard, folder: Path, interface: Interface = _USERS_INTERFACE
 ) -> WholeKernel:
-    """The kernel of a whole scheme, with its parts. One that it does not name is linked only if it is called."""
+    """The kernel of a whole scheme, with the parts that it names, and those that our SHAKE would need."""
     supplied = {name: part.supplied for name, part in scheme.parts.items() if part.supplied}
     with inside("parts"):
         parts = tuple(_part(name, kernel, scheme) for name, kernel in (supplied | section.parts).items())
+    parts = tuple(replace(part, is_named=part.name in section.parts) for part in parts)
     return resolve_whole(section, scheme, folder, interface, parts)
 
 

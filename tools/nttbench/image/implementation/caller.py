@@ -11,6 +11,7 @@ from nttbench.image.implementation.find import Call, FunctionFinder
 from nttbench.image.support.compile import SUPPORT, compile_support
 from nttbench.image.support.library import HEAP, lacking_support
 from nttbench.image.support.randombytes import RANDOMBYTES, without_unfit_generators
+from nttbench.image.support.shake import SHAKE
 from nttbench.image.symbols import with_linker_names
 from nttbench.records import Job, WholeJob
 from nttbench.toolchain.compiler import Compiler
@@ -33,7 +34,10 @@ def compile_with_caller(
     support = lacking_support(job, compiler, objects, folder)
     (folder / "nttbench-call.h").write_text(_header(job, named.op.symbol, call, support))
     calling = compile_support(job, compiler, caller.source, folder, ["-I.", f"-I{SUPPORT}"])
-    return named, [calling, *objects, *support]
+    if all(owner.source != SHAKE for owner in support):
+        parts = tuple(part for part in named.kernel.parts if part.is_named)
+        named = replace(named, kernel=replace(named.kernel, parts=parts))
+    return named, [calling, *support, *objects]  # With -flto, a weak randombytes wins if it comes ahead of ours.
 
 
 def _compile(job: WholeJob, compiler: Compiler, folder: Path) -> list[KernelObject]:
