@@ -8,7 +8,7 @@ FormArgument = str | int  # A name in the calling function of firmware/whole/cal
 
 
 @dataclass(frozen=True)
-class Form:
+class CallForm:
     """A function that gets these `args`, and whose name usually has one of these `endings`.
 
     One that `needs_its_name` has the parameter types of another form, so only the name tells them apart.
@@ -19,8 +19,8 @@ class Form:
     needs_its_name: bool = False
 
 
-def _form(endings: str, args: str, needs_its_name: bool = False) -> Form:
-    return Form(
+def _form(endings: str, args: str, needs_its_name: bool = False) -> CallForm:
+    return CallForm(
         tuple(endings.split()), tuple(int(arg) if arg.isdigit() else arg for arg in args.split()), needs_its_name
     )
 
@@ -64,14 +64,14 @@ def is_length(arg: FormArgument) -> bool:
     return isinstance(arg, str) and arg.endswith("_length")
 
 
-def check_arguments(args: tuple[FormArgument, ...], forms: tuple[Form, ...]) -> None:
+def check_arguments(args: tuple[FormArgument, ...], forms: tuple[CallForm, ...]) -> None:
     """Refuses `args` unless they are those of some form, in any order and with any integers among them."""
     names = sorted(arg for arg in args if isinstance(arg, str))
     if not any(names == sorted(arg for arg in form.args if isinstance(arg, str)) for form in forms):
         raise UsageError(f"`args` must have the names of one of these lists, in any order:{as_choices(forms)}")
 
 
-def as_choices(forms: tuple[Form, ...]) -> str:
+def as_choices(forms: tuple[CallForm, ...]) -> str:
     """A line of a kernel.toml for each form."""
     lists = (", ".join(f'"{arg}"' if isinstance(arg, str) else str(arg) for arg in form.args) for form in forms)
     return "".join(f"\n    args = [{each}]" for each in lists)

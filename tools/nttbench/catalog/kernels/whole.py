@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nttbench.catalog.kernels.common import check_argument, resolve_code
-from nttbench.catalog.kernels.forms import FORMS, Form, FormArgument, check_arguments
+from nttbench.catalog.kernels.forms import FORMS, CallForm, FormArgument, check_arguments
 from nttbench.catalog.kernels.kernel import Argument, Kernel, Op, Part
 from nttbench.catalog.kernels.manifest import ADDRESS, Share, WholeOpSection, WholeSection
 from nttbench.catalog.manifest import Formula, inside
@@ -134,7 +134,7 @@ def _op(name: str, section: WholeOpSection, standard: Standard, folder: Path, in
         )
 
 
-def _given_arguments(declared: list[Formula], forms: tuple[Form, ...]) -> tuple[FormArgument, ...]:
+def _given_arguments(declared: list[Formula], forms: tuple[CallForm, ...]) -> tuple[FormArgument, ...]:
     for arg in declared:
         if isinstance(arg, int):
             check_argument(arg, arg)

@@ -7,7 +7,7 @@ from nttbench.catalog.kernels.forms import FORMS, is_length
 from nttbench.catalog.whole_schemes import Caller, standards
 from nttbench.errors import Refusal
 from nttbench.image.compile import KernelObject, compile_kernel
-from nttbench.image.implementation.find import Call, FunctionFinder
+from nttbench.image.implementation.find import Convention, FunctionFinder
 from nttbench.image.support.compile import SUPPORT, compile_support
 from nttbench.image.support.library import HEAP, lacking_support
 from nttbench.image.support.randombytes import RANDOMBYTES, without_unfit_generators
@@ -28,7 +28,7 @@ def compile_with_caller(
         symbol = FunctionFinder(job, forms, compiler, objects, folder).usual_symbol()
         job = replace(job, op=replace(job.op, symbol=symbol))
     named = with_linker_names(job, compiler, objects, folder)
-    call = Call(forms[0].args)
+    call = Convention(forms[0].args)
     if not job.op.interface.strict:  # Naming the function may have changed an object, so they are read again.
         call = FunctionFinder(job, forms, compiler, objects, folder).call_of(named.op.symbol)
     support = lacking_support(job, compiler, objects, folder)
@@ -37,7 +37,7 @@ def compile_with_caller(
     if all(owner.source != SHAKE for owner in support):
         parts = tuple(part for part in named.kernel.parts if part.is_named)
         named = replace(named, kernel=replace(named.kernel, parts=parts))
-    return named, [calling, *support, *objects]  # With -flto, a weak randombytes wins if it comes ahead of ours.
+    return named, [calling, *objects, *support]
 
 
 def _compile(job: WholeJob, compiler: Compiler, folder: Path) -> list[KernelObject]:
@@ -51,7 +51,7 @@ def _compile(job: WholeJob, compiler: Compiler, folder: Path) -> list[KernelObje
         raise Refusal(refusal.cause, f"{refusal.message}\n  {hint}") from None
 
 
-def _header(job: WholeJob, symbol: str, call: Call, support: list[KernelObject]) -> str:
+def _header(job: WholeJob, symbol: str, call: Convention, support: list[KernelObject]) -> str:
     """The text of nttbench-call.h, which firmware/whole/calls/call.h explains."""
     returns_status = not call.prototype or call.prototype.returns_value
     sources = {owner.source for owner in support}
@@ -71,7 +71,7 @@ def _header(job: WholeJob, symbol: str, call: Call, support: list[KernelObject])
     return "".join(f"#define {name} {value}\n" for name, value in macros.items())
 
 
-def _parameter_types(call: Call) -> list[str]:
+def _parameter_types(call: Convention) -> list[str]:
     """C types that are passed as the function's own are. NIST's interface has lengths of 64 bits, on RV32 too."""
     sizes = [each.size for each in call.prototype.parameters] if call.prototype else [0 for _ in call.args]
     types = []

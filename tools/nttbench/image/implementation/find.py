@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from nttbench.catalog.kernels.forms import Form, FormArgument, as_choices, is_length
+from nttbench.catalog.kernels.forms import CallForm, FormArgument, as_choices, is_length
 from nttbench.catalog.whole_schemes import Standard, standards
 from nttbench.errors import Refusal
 from nttbench.image.compile import KernelObject
@@ -19,7 +19,7 @@ from nttbench.toolchain.compiler import Compiler
 _INNER_SCHEME = re.compile(r"(^|_)((ind|ow)?_?cpa|(cpa|k)?_?pke)_", re.IGNORECASE)
 
 
-class Call(NamedTuple):
+class Convention(NamedTuple):
     """How to call a function. Without a `prototype`, the object has no debug information."""
 
     args: tuple[FormArgument, ...]
@@ -27,14 +27,14 @@ class Call(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Function:
+class UserFunction:
     """A function of the user's. `name` has `_` between the namespaces of C++."""
 
     symbol: str
     name: str
     prototype: Prototype | None
 
-    def is_named_like(self, form: Form) -> bool:
+    def is_named_like(self, form: CallForm) -> bool:
         return any(_ends_in(self.name, ending) for ending in form.endings)
 
     def takes(self, args: tuple[FormArgument, ...]) -> bool:
@@ -52,7 +52,7 @@ class FunctionFinder:
     """Looks for one op's function in these objects."""
 
     def __init__(
-        self, job: WholeJob, forms: tuple[Form, ...], compiler: Compiler, objects: list[KernelObject], folder: Path
+        self, job: WholeJob, forms: tuple[CallForm, ...], compiler: Compiler, objects: list[KernelObject], folder: Path
     ) -> None:
         self._op, self._scheme, self._forms = job.op, standards()[job.kernel.scheme], forms
         self._compiler, self._objects, self._folder = compiler, objects, folder
@@ -78,19 +78,19 @@ class FunctionFinder:
             )
         return best[0]
 
-    def call_of(self, symbol: str) -> Call:
+    def call_of(self, symbol: str) -> Convention:
         """The arguments of the manifest, or else those of the one form that suits the function."""
         definition = next((d for d in self._defined if d.name == symbol), None)
-        function = self._function(definition) if definition else Function(symbol, symbol, None)
+        function = self._function(definition) if definition else UserFunction(symbol, symbol, None)
         if args := self._op.given_args:
             if not function.takes(args):
                 raise Refusal("no-symbol", f"the `args` of {self._op.name} do not suit {_described(function)}")
-            return Call(args, function.prototype)
+            return Convention(args, function.prototype)
         fitting = [form for form in self._forms if function.takes(form.args)]
         named = [form for form in fitting if function.is_named_like(form)]
         forms = tuple(named or (form for form in fitting if not form.needs_its_name))
         if len(forms) == 1:
-            return Call(forms[0].args, function.prototype)
+            return Convention(forms[0].args, function.prototype)
         if function.prototype:
             raise self._unknown_form(function)
         if not definition:
@@ -102,11 +102,11 @@ class FunctionFinder:
             + as_choices(forms),
         )
 
-    def _function(self, definition: Definition) -> Function:
+    def _function(self, definition: Definition) -> UserFunction:
         prototype = self._prototypes(definition.owner).get(definition.name.removesuffix(".static"))
-        return Function(definition.name, _plain_name(definition), prototype)
+        return UserFunction(definition.name, _plain_name(definition), prototype)
 
-    def _rank(self, function: Function) -> tuple[bool, int, int] | None:
+    def _rank(self, function: UserFunction) -> tuple[bool, int, int] | None:
         """Lower for a name that speaks of the scheme, then for a preferred form. None if no form suits."""
         is_anonymous = not any(mark in _squeezed(function.name) for mark in _marks(self._scheme))
         for place, form in enumerate(self._forms):
@@ -121,7 +121,7 @@ class FunctionFinder:
         others = (scheme for scheme in standards().values() if scheme.callers)
         return next((each for each in others if any(mark in _squeezed(name) for mark in _marks(each) - own)), None)
 
-    def _not_found(self, outer: list[Function], ours: list[Function]) -> Refusal:
+    def _not_found(self, outer: list[UserFunction], ours: list[UserFunction]) -> Refusal:
         if misshapen := [f for f in ours if any(mark in _squeezed(f.name) for mark in _marks(self._scheme))]:
             return self._unknown_form(misshapen[0])
         for function in outer:
@@ -137,7 +137,7 @@ class FunctionFinder:
         advice = f"any namespace will do; name another function with --op {self._op.name} --symbol NAME"
         return Refusal("no-symbol", f"{missing.message.splitlines()[0]}\n  {advice}")
 
-    def _unknown_form(self, function: Function) -> Refusal:
+    def _unknown_form(self, function: UserFunction) -> Refusal:
         return Refusal(
             "no-symbol",
             f"{_described(function)} has none of the usual forms of {self._op.name}\n"
@@ -164,6 +164,6 @@ def _marks(scheme: Standard) -> set[str]:
     return set(map(_squeezed, {scheme.id, scheme.old_name or scheme.id, *usual}))
 
 
-def _described(function: Function) -> str:
+def _described(function: UserFunction) -> str:
     parameters = function.prototype.parameters if function.prototype else ()
     return f"{function.name}({', '.join('pointer' if each.is_pointer else 'integer' for each in parameters)})"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nttbench.catalog.sources import CXX, C
-from nttbench.image.compile import KernelObject, compile_command
+from nttbench.image.compile import KernelObject, compile_command, uses_lto
 from nttbench.image.support.compile import SUPPORT, compile_support, objcopy
 from nttbench.image.support.names import Names
 from nttbench.records import Job, WholeJob
@@ -18,7 +18,10 @@ _GENERATOR_FILE = re.compile(r"random_?bytes|(^|[-_])rng($|[-_])", re.IGNORECASE
 
 
 def without_unfit_generators(job: WholeJob, compiler: Compiler, folder: Path) -> WholeJob:
-    """Leaves out a file such as randombytes.c or rng.c if it does not compile, as when it needs an operating system."""
+    """Leaves out a file such as randombytes.c or rng.c if it does not compile, as when it needs an operating system.
+
+    With -flto it is left out in any case, since GCC then inlines even a weak function.
+    """
 
     def is_unfit(source: Path) -> bool:
         if source.suffix not in (*C, *CXX) or not _GENERATOR_FILE.search(source.stem):
@@ -26,7 +29,7 @@ def without_unfit_generators(job: WholeJob, compiler: Compiler, folder: Path) ->
         if b"randombytes" not in source.read_bytes():
             return False
         command = compile_command(job, compiler, source, folder)
-        return run([*command, "-c", source, "-o", "trial.o"], cwd=folder).returncode != 0
+        return uses_lto(job) or run([*command, "-c", source, "-o", "trial.o"], cwd=folder).returncode != 0
 
     kernel = replace(job.kernel, sources=tuple(source for source in job.kernel.sources if not is_unfit(source)))
     op = replace(job.op, sources=tuple(source for source in job.op.sources if not is_unfit(source)))

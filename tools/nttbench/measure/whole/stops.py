@@ -31,6 +31,7 @@ def on_a_plain_input(refusal: Refusal, job: Job) -> Refusal:
     scheme = standards()[job.kernel.scheme]
     hint = (
         f"the code may be for another parameter set than {scheme.id}; many libraries choose it with a -D\n"
-        f"  or it may be {scheme.old_name} of round 3 or a draft of the standard, which give other bytes"
+        f"  or it may be {scheme.old_name} of round 3 or a draft of the standard, which give other bytes\n"
+        "  if it draws other random bytes than the standard's first, name its derandomised function with --symbol"
     )
     return Refusal(refusal.cause, f"{refusal.message}\n  {hint}")
