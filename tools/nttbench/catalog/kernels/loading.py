@@ -55,8 +55,9 @@ def builtin_whole_kernels(schemes: Iterable[Standard]) -> list[WholeKernel]:
 
 def builtin_summaries() -> list[KernelSummary]:
     """What the manifests say of every built-in kernel, in the order of tables. It is much quicker than loading them."""
+    schemes: list[Scheme | Standard] = [*builtin_schemes().values(), *standards().values()]
     summaries = []
-    for scheme in (*builtin_schemes().values(), *standards().values()):
+    for scheme in schemes:
         manifests = _manifests("whole", "**") if isinstance(scheme, Standard) else _manifests("kernels", "*")
         for path, table in ((path, _as_for(t, scheme.id)) for path, t in manifests.items() if serves(t, scheme)):
             ops = scheme.functions if isinstance(scheme, Standard) else table["ops"]
