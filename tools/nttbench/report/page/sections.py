@@ -25,7 +25,7 @@ from nttbench.report.tables.notes import figure, spread_table, unit_notes
 from nttbench.report.tables.pivot import best_settings, kernels_by_cores
 from nttbench.report.tables.swaps import swap_table
 from nttbench.report.tables.syntheses import synthesis_tables
-from nttbench.report.tables.whole import signing_table, whole_table
+from nttbench.report.tables.whole import signing_table, units_note, whole_table
 from nttbench.report.text.grid import Cell, Column, Subject, Table, about, all_of, breaks_between, one_note, times
 from nttbench.results import Failure
 from nttbench.sorting import by_name, by_op, by_scheme
@@ -185,7 +185,7 @@ def _faster_ntt(data: ReportData) -> PageSection:
 
 def _whole_schemes_on(core: str, entries: list[Entry]) -> list[Block]:
     swaps, title = swap_table(entries, core), f"Whole schemes on {core}"
-    table = whole_table(title, entries, find_baseline(Study(entries)), "html")
+    table = whole_table(title, entries, find_baseline(Study(entries)), "html", [units_note(entries)])
     blocks: list[Block] = [headline_sentence(entries, core), stacked_bars(entries, core), swaps]
     return [*blocks, Fold(title, [table]) if swaps else table]
 

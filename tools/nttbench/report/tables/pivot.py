@@ -34,7 +34,7 @@ from nttbench.report.tables.notes import (
 )
 from nttbench.report.tables.swaps import swap_tables
 from nttbench.report.tables.syntheses import synthesis_sheet, synthesis_tables
-from nttbench.report.tables.whole import signing_table, whole_table
+from nttbench.report.tables.whole import signing_table, units_note, whole_table
 from nttbench.report.text.formats import Format
 from nttbench.report.text.grid import Cell, Column, Table, all_of, breaks_between, number, one_note
 
@@ -72,7 +72,7 @@ def _tables(study: Study, metric: Metric, fpga: Fpga, baseline: Baseline | None,
     made: list[Table | None]
     if metric is CYCLES and len(study.hosts) == 1 and not study.of_kinds("ring").entries:
         title = f"{_title(study, metric)} on {host_labels(study.hosts)[study.hosts[0]]}"
-        notes = [*setup_notes(study), *failure_notes(study.failures)]
+        notes = [units_note(study.entries), *setup_notes(study), *failure_notes(study.failures)]
         made = [whole_table(title, study.entries, baseline, style, notes)]
         if style != "csv":
             made.append(signing_table(study))

@@ -164,8 +164,7 @@ def _notes(rows: list[Measurement]) -> list[str]:
 
 
 def _whole_notes(rows: list[Measurement]) -> list[str]:
-    checked, *others = _method_notes(rows, "byte for byte")
-    return [f"Input {rows[0].input}. {checked}", *others]
+    return [f"Input {rows[0].input}; sizes in bytes.", *_method_notes(rows, "byte for byte")]
 
 
 def _method_notes(rows: list[Measurement], how_checked: str) -> list[str]:

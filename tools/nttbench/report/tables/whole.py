@@ -23,7 +23,7 @@ Columns = dict[Column, list[Cell]]
 
 
 def whole_table(
-    title: str, entries: Sequence[Entry], baseline: Baseline, style: Format, further_notes: Sequence[str] = ()
+    title: str, entries: Sequence[Entry], baseline: Baseline, style: Format, further_notes: Sequence[str]
 ) -> Table:
     """Makes the table of these entries, which are all of one host. CSV has every figure, and the shares in cycles."""
     host, sets = entries[0].host, swap_sets(entries)
@@ -46,8 +46,8 @@ def whole_table(
     body = list(zip(*columns.values(), strict=True))
 
     figures = ratio_notes(baseline, pairs) if ratio else []
-    figures += unit_notes(entries, CYCLES, NO_FPGA) + hidden_baseline_notes(entries, CYCLES, NO_FPGA, pairs)
-    topics = ([*figures, *_saving_notes(sets), "Sizes are in bytes."], share_notes(entries), whole_notes(entries))
+    figures += hidden_baseline_notes(entries, CYCLES, NO_FPGA, pairs)
+    topics = ([*figures, *_saving_notes(sets)], share_notes(entries), whole_notes(entries))
     return Table(
         title,
         list(columns),
@@ -61,6 +61,11 @@ def whole_table(
         breaks_between([(row.scheme, row.op) for row in rows]),
         subjects=[entry.subject for entry in entries],
     )
+
+
+def units_note(entries: Sequence[Entry]) -> str:
+    """Says what the figures of such a table count."""
+    return " ".join([*unit_notes(entries, CYCLES, NO_FPGA), "Sizes are in bytes."])
 
 
 def _numeric(columns: dict[str, list[Cell]]) -> Columns:
