@@ -1,11 +1,18 @@
 from dataclasses import replace
 
+import pytest
+
 from nttbench.backends.verilator import Verilator
+from nttbench.errors import UsageError
 from nttbench.image.build import build_image
 from nttbench.measure.calls import warm_up_and_timed
+from nttbench.measure.measure import measure
 from nttbench.measure.runs import request_for
-from nttbench.measure.whole.breakdown import add_up
+from nttbench.measure.whole.breakdown import add_up, with_breakdown
+from nttbench.records import CallNode
+from nttbench.results import WholeScheme
 from probes import probed
+from support import job, write
 
 ENTER, LEAVE = "addi sp, sp, -16\nsw ra, 0(sp)\n", "lw ra, 0(sp)\naddi sp, sp, 16\n"
 # `helper` counts t1 down, for each of its callers another number of times, and then jumps to `permute`.
@@ -20,9 +27,9 @@ SHARES = {"sample": "sampling", "transform": "ntt", "permute": "keccak"}
 
 
 def test_a_shared_helper_counts_exactly_for_each_of_its_callers(tmp_path):
-    job = probed(tmp_path, PROGRAM)
-    image, core = build_image(job), Verilator(job.system)
-    request = request_for(job, *warm_up_and_timed(job))
+    probe = probed(tmp_path, PROGRAM)
+    image, core = build_image(probe), Verilator(probe.system)
+    request = request_for(probe, *warm_up_and_timed(probe))
     plain, run = core.run(image, request), core.run(image, replace(request, follows_calls=True))
     found = add_up(run.call_trees[-1], lambda address: SHARES.get(image.symbol_at(address)[1]))
 
@@ -32,3 +39,52 @@ def test_a_shared_helper_counts_exactly_for_each_of_its_callers(tmp_path):
     assert (found.keccak, found.products) == (own["permute"], 0)
     assert sum(found.cycles.values()) == run.windows[-1].cycles
     assert plain == replace(run, call_trees=((), ()))
+
+
+KEYGEN = {"kernel": "ml-kem-512/fast", "op": "keygen"}
+
+
+@pytest.fixture(scope="module")
+def keygen():
+    return measure(job(**KEYGEN))
+
+
+def test_the_shares_of_a_built_in_scheme_are_those_of_its_parts_alone(keygen):
+    spent, call = keygen.whole.breakdown, 4  # The call instruction counts for the caller.
+    ntt = measure(job(kernel=keygen.ntt, op="ntt")).cycles - call
+    dot = measure(job(kernel=keygen.ntt, op="dot", shape="1x2")).cycles - call
+    permutation = measure(job(kernel="keccak/fast")).cycles - call
+    assert (spent.ntt, spent.products) == (4 * ntt, 2 * dot)
+    assert 27 * permutation < spent.keccak < 29 * permutation  # 27 permutations, and the sponge
+    assert spent.sampling > 0
+    assert sum(spent.cycles.values()) == keygen.cycles
+    assert not keygen.whole.by_name
+
+
+def test_names_find_the_same_shares_as_the_manifest_declares(keygen):
+    declared = job(**KEYGEN)
+    named = measure(replace(declared, kernel=replace(declared.kernel, breakdown={})))
+    assert named.whole.by_name
+    assert named.whole.breakdown == keygen.whole.breakdown
+
+
+def test_there_is_no_breakdown_without_a_trace_or_with_files_that_lto_has_mixed(keygen):
+    assert measure(job("spike-rv32im", **KEYGEN)).whole.breakdown is None
+    mixed, bare = job(cflags="-flto", **KEYGEN), keygen.model_copy(update={"whole": WholeScheme()})
+    assert with_breakdown(bare, mixed, None, (CallNode(0, 0, keygen.cycles),)) == bare
+
+
+@pytest.mark.parametrize(
+    ("declared", "message"),
+    [
+        ('{ sampling = ["other.c"] }', "other.c must be one of the kernel's sources"),
+        ('{ sampling = ["kem.c"], ntt = ["kem.c"] }', "have one share"),
+        ('{ sampling = ["gone.c"] }', "no source file"),
+        ('{ hashing = ["kem.c"] }', "keccak"),
+    ],
+)
+def test_a_wrong_declaration_is_refused(tmp_path, declared, message):
+    manifest = f'scheme = "ml-kem-512"\nsources = ["kem.c"]\nbreakdown = {declared}\n'
+    write(tmp_path, {"kernel.toml": manifest, "kem.c": "", "other.c": ""})
+    with pytest.raises(UsageError, match=message):
+        job(source=tmp_path, op="keygen")
