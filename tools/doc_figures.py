@@ -1,7 +1,7 @@
 """Makes the tables and sentences of the README and docs/ that hold measured figures.
 
 `make tables` runs cog on those pages from the repository's root, and each block there calls one function of this
-module. It reads results/ through nttbench's public interface.
+module. It reads results/ through nttbench's public interface, but for one table that it takes from the report.
 """
 
 import functools
@@ -13,6 +13,9 @@ from pathlib import Path
 
 from cycle_floor import floor
 from nttbench import Measurement, load_results
+from nttbench.report.study.entries import load_study, select
+from nttbench.report.tables.swaps import swap_tables
+from nttbench.report.text.formats import markdown
 
 RESULTS = Path("results")
 PEERS = RESULTS / "peers" / "peers.json"
@@ -156,6 +159,12 @@ def custom_instructions() -> str:
     return _paragraph(
         f"With `modmul`, `picorv32-i` takes {_span(ratios)}", f"times the cycles of `compact` on `{MAIN_CORE}`."
     )
+
+
+def swaps(core: str = MAIN_CORE) -> str:
+    """What each transform saves the whole schemes on one core, as the report shows it."""
+    (table,) = swap_tables(select(load_study(sorted(RESULTS.glob("whole-*.json"))), cores=[core]))
+    return f"\n{markdown(table)}\n"
 
 
 @functools.cache

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from nttbench.report.page import svg
 from nttbench.report.page.charts import Panels
 from nttbench.report.page.svg import Point, Stack
+from nttbench.report.study.area_time import NO_FPGA
 from nttbench.report.study.entries import Entry, Study, grouped
 from nttbench.report.study.labels import host_labels, names_host, row_columns, without_own_flags
+from nttbench.report.study.metrics import CYCLES
 from nttbench.report.study.swaps import SwapSet, swap_sets, transform_name
+from nttbench.report.tables.marks import mark_notes
+from nttbench.report.tables.notes import figure, whole_notes
 from nttbench.report.tables.whole import SHARES, share_notes
-from nttbench.report.text.grid import percentage
+from nttbench.report.text.grid import one_note, percentage
 
 # The NTT comes last in a bar, so that all else lines up and only the bar's end moves with a swap.
 _SERIES = {"keccak": 0, "sampling": 3, "products": 7, "rest": 6, "ntt": 5}
@@ -59,10 +63,12 @@ def stacked_bars(entries: Sequence[Entry], core: str, whole_width: int | None = 
         plots = [svg.stacked("", every, "cycles", whole_width)]
     else:
         plots = [svg.stacked(" ".join(task), named, "cycles") for task, named in groups.items()]
+    shown = [entry for alike in tasks.values() for found in alike for entry in found.entries]
     notes = [
         "Under each implementation stand the transforms that it ran with. The pale bar is no measurement: it is the "
         "bound, the implementation with its own transform's cycles taken out.",
-        *share_notes([entry for alike in tasks.values() for found in alike for entry in found.entries]),
+        *one_note([*share_notes(shown), *whole_notes(shown)]),
+        *mark_notes([[figure(entry, CYCLES, NO_FPGA) for entry in shown]]),
     ]
     legend = {SHARES[share]: svg.colour(series) for share, series in _SERIES.items()}
     return Panels(f"Where the cycles go on {core}", plots, legend, notes)
@@ -101,7 +107,7 @@ def _stack(entry: Entry, name: str, saving: float | None, is_bound: bool = False
         for share, series in _SERIES.items()
         if spent[share]
     ]
-    label = f"{total / 1e6:.2f}M"
+    label = f"{total / 1e6:.2f}M {'' if is_bound else figure(entry, CYCLES, NO_FPGA).marks}".rstrip()
     if saving is not None:
         label += f", {'costs' if saving < 0 else 'saves'} {percentage(abs(saving)).text}"
     return Stack(name, parts, label, is_pale=is_bound)

@@ -129,6 +129,8 @@ def _not_held(comparison: Comparison, metrics: Sequence[Metric]) -> list[str]:
             terms.append(unit)
     if unseen := sum(finding.is_unseen for _, finding in comparison.dependence):
         terms.append(f"the spread of {plural(unseen, 'job')} that one file timed on a single input")
+    if any(new.row.kind == "whole" for _, new in comparison.pairs):
+        terms.append("the spread of whole schemes, whose work differs with the input")
     vanished = f" ({len(comparison.vanished):,} vanished)" if comparison.vanished else ""
     if edited := sum(1 for pair in comparison.pairs if source_changes(pair)):
         terms.append(f"the sources (which differ in {plural(edited, 'job')})")

@@ -8,7 +8,7 @@ from nttbench.report.study.labels import host_labels, row_columns, without_own_f
 from nttbench.report.study.metrics import CYCLES
 from nttbench.report.study.swaps import SwapSet, swap_sets, transform_name
 from nttbench.report.tables.marks import ADAPTED, mark_notes
-from nttbench.report.tables.notes import check_size, figure
+from nttbench.report.tables.notes import check_size, figure, whole_notes
 from nttbench.report.text.grid import Cell, Column, Table, breaks_between, number, one_note, percentage
 from nttbench.sorting import by_kernel_name
 
@@ -48,6 +48,7 @@ def swap_table(entries: Sequence[Entry], core: str) -> Table | None:
         columns.append(Column("bound", numeric=True))
         rows = [[*row, percentage(found.bound)] for row, (_, found) in zip(rows, sets, strict=True)]
         notes.append("The bound is what a transform of zero cycles would save.")
+    notes += whole_notes([entry for _, found in sets for entry in found.entries])
     return Table(
         f"What each transform saves on {core}",
         columns,
