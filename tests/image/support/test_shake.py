@@ -91,10 +91,12 @@ def test_a_state_of_an_unknown_kind_is_not_overrun(tmp_path):
         build_image(hashing(tmp_path, CRYSTALS, OUR_HEADER.replace("ctx[26]", "ctx[20]")))
 
 
-def test_only_what_the_code_lacks_is_supplied(tmp_path):
+@pytest.mark.parametrize("flags", [[], "-flto"])
+def test_only_what_the_code_lacks_is_supplied(tmp_path, flags):
     own = """void sha3_256(uint8_t *out, const uint8_t *in, size_t n) { *out = 1; }
     void sponge_start(uint8_t *out) { *out = 2; }"""
-    mixed = hashing(tmp_path, "sha3_256(dk, in, 200); sponge_start(dk + 1); shake128(dk + 2, 4, in, 200);", None, own)
+    body = "sha3_256(dk, in, 200); sponge_start(dk + 1); shake128(dk + 2, 4, in, 200);"
+    mixed = hashing(tmp_path, body, None, own, cflags=flags)
     assert outputs(mixed, {})[0]["dk"].startswith(b"\1\2" + hashlib.shake_128(MESSAGE).digest(4))
     assert "SHAKE" in build_image(mixed).origin.supplied
 

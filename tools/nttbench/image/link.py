@@ -11,7 +11,7 @@ from nttbench.image.elf import unloaded_sections
 from nttbench.image.layout import MAP, Layout, write_layout
 from nttbench.image.parts.names import restore_names, without_suffixes
 from nttbench.image.symbols import missing_symbol
-from nttbench.records import Job
+from nttbench.records import Job, is_whole_job
 from nttbench.toolchain import needs
 from nttbench.toolchain.compiler import Compiler
 from nttbench.toolchain.process import excerpt, run
@@ -105,6 +105,8 @@ def _explain(job: Job, compiler: Compiler, errors: str) -> Refusal:
         )
     if re.search(r"region `ram' overflowed|not within region `ram'", errors):
         return Refusal("too-large", "the image is larger than the largest RAM, 64 MiB")
+    if _SYSTEM.intersection(undefined) and is_whole_job(job) and job.op.caller:
+        return Refusal("link", f"the code prints, or otherwise needs a system: {', '.join(undefined)}\n  take that out")
     if _SYSTEM.intersection(undefined):
         return Refusal(
             "link",

@@ -77,7 +77,7 @@ def undefined_names(compiler: Compiler, objects: Iterable[KernelObject], folder:
 
 def as_machine_code(job: Job, compiler: Compiler, objects: list[KernelObject], folder: Path) -> list[KernelObject]:
     """The objects after any link-time optimisation among them. No name can be changed before that."""
-    compiled = [owner for owner in objects if owner.source.suffix in (*C, *CXX)]
+    compiled = [owner for owner in objects if owner.source.suffix in (*C, *CXX) and not owner.is_support]
     if not uses_lto(job) or compiler.is_clang or not compiled:
         return objects
     flags = [flag for flag in code_flags(job, compiler) if not flag.startswith(("-l", "-Wl,"))]
