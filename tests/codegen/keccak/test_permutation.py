@@ -54,7 +54,8 @@ KINDS = {
     "serial shifts": destination("serv"),
     "direct-mapped caches": destination("vexriscv"),
     "compressed": destination("ibex-small"),
-    "andn": destination("spike-rv32im", "rv32im_zbb"),
+    "interleaved": destination("spike-rv32im", "rv32im_zbb"),
+    "interleaved on the stack": destination("vexriscv", "rv32im_zbb"),
     "rv64": destination("rocket"),
     "rv64 with rori": destination("spike-rv64gc", "rv64gc_zbb"),
     "rv64 with products": destination("rocket", shift_left=SERIAL_SHIFTS, shift_right=SERIAL_SHIFTS),
@@ -104,6 +105,12 @@ def test_a_round_has_three_nots_or_none_with_andn():
     ops = [line.op for line in lines]
     assert ops[ops.index("1:") : ops.index("bne")].count("not") == 3
     assert {"not", "andn", "rori"} & mnemonics(KINDS["rv64 with rori"]) == {"andn", "rori"}
+
+
+def test_lanes_are_interleaved_only_where_rori_pays_for_the_conversion():
+    slow = {"cycles": 40}
+    assert "rori" in mnemonics(KINDS["interleaved"])
+    assert "rori" not in mnemonics(destination("picorv32-im", "rv32im_zbb", shift_left=slow, shift_right=slow))
 
 
 def test_the_loop_is_unrolled_unless_it_would_crowd_the_instruction_cache():

@@ -8,6 +8,7 @@ from nttbench.codegen.assembler.encoding import code_bytes
 from nttbench.codegen.assembler.target import CALLER_SAVED, PRESERVED
 from nttbench.codegen.keccak.block import Block
 from nttbench.codegen.keccak.chi import chi_for
+from nttbench.codegen.keccak.interleaving import conversion, interleaved
 from nttbench.codegen.keccak.lanes import LANE_BITS, LANES, ROUNDS, STATE_BYTES, Lane, round_constants
 from nttbench.codegen.keccak.machine import KeccakTarget
 from nttbench.codegen.keccak.placement import Placed, placed
@@ -54,6 +55,9 @@ def _table(name: str, machine: KeccakTarget) -> DataTable:
         comment += " It is rotated as far as the state is by then."
         distances = [extra * number % LANE_BITS for number in range(1, ROUNDS + 1)]
         constants = [(c << by | c >> LANE_BITS - by) & ones for c, by in zip(constants, distances, strict=True)]
+    if machine.interleaves:
+        comment += " It has its even bits in the low word, and its odd bits in the high word."
+        constants = [interleaved(constant) for constant in constants]
     if chi_for(machine).iota_complements:
         comment += " It is complemented, as chi leaves lane [0,0] so."
         constants = [constant ^ ones for constant in constants]
@@ -80,6 +84,8 @@ class _Writer:
         machine, body = self._machine, self._body()
         start = self._start(body.inputs)
         code = [*self._pointers(), *start.lines, *self._loop(body), *self._finish(body.inputs)]
+        if machine.interleaves:
+            code = [*conversion(_STATE.base, back=False), *code, *conversion(self._home(body.inputs).base, back=True)]
         used = {operand for line in code for operand in line.operands}
         first = self._spills + max(start.stack_bytes, body.stack_bytes)
         saved = [register for register in PRESERVED if register in used]
@@ -155,10 +161,10 @@ class _Writer:
         return [Line(""), *lines, leave, Line("j", ("1b",), turns=turns), Line("2:")]
 
     def _finish(self, registers: Sequence[str]) -> Iterator[Line]:
-        """Yields the lines that leave plain lanes in the caller's state. The last of the registers is free."""
+        """Yields the lines that leave plain lanes in the caller's state."""
         machine, plan = self._machine, self._plan
         yield from (Line(""), *note("The state goes back to the caller, with no lane complemented."))
-        home = Location(registers[-1]) if self._copies else _STATE
+        home = self._home(registers)
         if self._copies:
             yield Line(machine.load, (home.base, self._callers_state))
 
@@ -175,6 +181,10 @@ class _Writer:
                 yield Line(machine.load, (spare[index % len(spare)], _STATE.at(words[index][1])))
             if (behind := index - _LOADS_AHEAD) >= 0:
                 yield from store(spare[behind % len(spare)], *words[behind])
+
+    def _home(self, registers: Sequence[str]) -> Location:
+        """The caller's state after the loop. The last of the loop's registers is then free to point at it."""
+        return Location(registers[-1]) if self._copies else _STATE
 
     def _is_moved(self, lane: Lane) -> bool:
         """Whether rounds have the lane in memory, but not where or as the caller has it."""

@@ -29,7 +29,14 @@ class TunedPermutation(NamedTuple):
 
 @functools.lru_cache(maxsize=32)
 def fastest_permutation(symbol: str, machine: KeccakTarget) -> TunedPermutation:
-    """The best function that the generator finds."""
+    """The best function that the generator finds. Without `rori`, interleaving never pays for its conversion."""
+    forms = [machine]
+    if machine.has_bit_instructions and len(machine.words) == 2:
+        forms.append(machine._replace(interleaves=True))
+    return min((_rolled_or_not(symbol, form) for form in forms), key=lambda each: each.cycles)
+
+
+def _rolled_or_not(symbol: str, machine: KeccakTarget) -> TunedPermutation:
     rolled = _fastest(symbol, machine, rounds=1)
     cache = machine.target.costs.icache
     if rolled.layout.plan.keeps_all or (cache and 2 * code_bytes(rolled.function.lines) > cache.bytes):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nttbench.codegen.assembler.assembly import Line
 from nttbench.codegen.keccak.block import Block, Value
-from nttbench.codegen.keccak.lanes import LANE_BITS, rho_distances
+from nttbench.codegen.keccak.lanes import rho_distances
 from nttbench.codegen.keccak.machine import KeccakTarget
 
 _PRODUCTS = ("mul", "mulhu")
@@ -30,12 +30,12 @@ class Shifts(NamedTuple):
 def rotated(block: Block, words: Sequence[Value], distance: int) -> list[Value]:
     """The words of a lane, rotated to the left."""
     machine, xlen = block.machine, block.machine.target.xlen
+    if machine.rotates_words:
+        return _rotated_words(block, words, distance)
     if distance >= xlen:
         words, distance = words[::-1], distance - xlen
     if not distance:
         return list(words)
-    if machine.has_bit_instructions and xlen == LANE_BITS:
-        return [block.compute("rori", words[0], str(xlen - distance))]
     shifts = cheapest_shifts(machine, distance)
     factor = block.compute("li", _power_of_two(distance, xlen)) if shifts.products else ""
 
@@ -61,6 +61,15 @@ def rotated(block: Block, words: Sequence[Value], distance: int) -> list[Value]:
     return [block.compute("add", left, top) for left, top in zip(lefts, tops[::-1], strict=True)]
 
 
+def _rotated_words(block: Block, words: Sequence[Value], distance: int) -> list[Value]:
+    """Rotates a whole lane, or one that is interleaved. An odd distance makes the odd bits of that its even ones."""
+    xlen, distances = block.machine.target.xlen, [distance]
+    if len(words) == 2:
+        words, distances = words[::-1] if distance % 2 else words, [(distance + 1) // 2, distance // 2]
+    pairs = zip(words, distances, strict=True)
+    return [block.compute("rori", word, str(xlen - by)) if by % xlen else word for word, by in pairs]
+
+
 def _plus_twice(block: Block, start: Value, word: Value) -> Value:
     return block.compute("add", block.compute("add", start, word), word)
 
@@ -68,7 +77,7 @@ def _plus_twice(block: Block, start: Value, word: Value) -> Value:
 def temporaries(machine: KeccakTarget, distance: int) -> int:
     """How many registers a rotation needs beside those of its lane."""
     distance %= machine.target.xlen
-    if not distance:
+    if not distance or machine.rotates_words:
         return 0
     shifts = cheapest_shifts(machine, distance)
     if shifts.left == "add":
@@ -88,7 +97,7 @@ def drift(machine: KeccakTarget) -> int:
         distances = [(distance + extra) % machine.target.xlen for distance in rho_distances().values()]
         return sum(_cycles(machine, cheapest_shifts(machine, each), each) for each in distances if each)
 
-    return min(range(0, machine.target.xlen, 8), key=cycles)
+    return 0 if machine.rotates_words else min(range(0, machine.target.xlen, 8), key=cycles)
 
 
 @functools.lru_cache(maxsize=1024)

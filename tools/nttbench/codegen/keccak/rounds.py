@@ -146,7 +146,8 @@ class Round:
             constant = block.compute(block.machine.load, self._constant.at(offset), reads_table=True)
             block.remark("iota")
             value = block.compute("xor", value, constant)
-        block.remark(f"A{lane}" if len(block.machine.words) == 1 else f"A{lane}, {('low', 'high')[word]}")
+        halves = ("even bits", "odd bits") if block.machine.interleaves else ("low", "high")
+        block.remark(f"A{lane}" if len(block.machine.words) == 1 else f"A{lane}, {halves[word]}")
         self._next.lanes[lane].append(value)
         if lane not in self._plan.kept:
             block.store(value, self._out.at(lane.offset + offset))
