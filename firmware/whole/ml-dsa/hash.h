@@ -1,6 +1,6 @@
 /* The uses of H = SHAKE256 that key generation, signing and verification share (FIPS 204, section 6). */
 #pragma once
-#include "../common/compiler.h"
+#include "../common/secrets.h"
 #include "../sponge/sponge.h"
 #include "encode.h"
 
@@ -37,4 +37,5 @@ static inline void hash_commitment(uint8_t c_tilde[C_TILDE_BYTES], const uint8_t
         sponge_absorb(&h, packed, sizeof packed);
     }
     sponge_digest(&h, SPONGE_SUFFIX_SHAKE, c_tilde, C_TILDE_BYTES);
+    wipe(packed, sizeof packed); /* The w1 of a rejected round is never published. */
 }

@@ -29,7 +29,8 @@ struct candidate {
     uint8_t w1[K][N], c_tilde[C_TILDE_BYTES];
 };
 
-/* Returns a verdict that depends on secrets, and may steer a branch all the same. `leak` knows this function.
+/* Returns a verdict that depends on secrets, and may steer a branch all the same. The manifest names it
+ * `public`.
  */
 OUT_OF_LINE uint32_t declassify(uint32_t verdict) {
     __asm__ volatile("" : "+r"(verdict));
