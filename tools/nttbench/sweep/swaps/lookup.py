@@ -16,7 +16,7 @@ _PAGE = "docs/whole-schemes.md"
 
 
 @dataclass(frozen=True)
-class Transform:
+class Replacement:
     """The kernel that a --ntt stands for in one ring. With an `accel` it is that one's driver."""
 
     kernel: RingKernel
@@ -29,7 +29,7 @@ class Transform:
         return self.accel.name if self.accel else self.kernel.id
 
 
-def find_transform(text: str, scheme: Scheme) -> Transform:
+def find_transform(text: str, scheme: Scheme) -> Replacement:
     """The transform of this name for a whole scheme's ring. Raises Unsuited if it has none to offer there.
 
     As with --core and --accel, a folder that holds a manifest comes before a built-in name, and that before a file.
@@ -41,7 +41,7 @@ def find_transform(text: str, scheme: Scheme) -> Transform:
     if text and (path / MANIFEST).is_file():
         return _users(path / MANIFEST, scheme)
     if kernel := _builtin(text, scheme):
-        return Transform(kernel)
+        return Replacement(kernel)
     if as_spelled(name, builtin_accels()) in builtin_accels() or Path(name).name == accels.MANIFEST:
         return driver_of(find_accel(text), scheme)
     if path.is_file() and path.suffix == ".toml":
@@ -55,9 +55,9 @@ def find_transform(text: str, scheme: Scheme) -> Transform:
     raise unknown_name("transform", text, [*(k.id if "/" in text else k.name for k in kernels), *builtin_accels()])
 
 
-def driver_of(accel: Accel, scheme: Scheme) -> Transform:
+def driver_of(accel: Accel, scheme: Scheme) -> Replacement:
     """The transform that an accelerator brings. Raises Unsuited."""
-    return Transform(accel_kernel(accel, scheme), accel)
+    return Replacement(accel_kernel(accel, scheme), accel)
 
 
 def _builtin(text: str, scheme: Scheme) -> RingKernel | None:
@@ -67,7 +67,7 @@ def _builtin(text: str, scheme: Scheme) -> RingKernel | None:
     return next((kernel for kernel in builtin_kernels([owner] if owner else []) if kernel.name == name), None)
 
 
-def _users(manifest: Path, scheme: Scheme) -> Transform:
+def _users(manifest: Path, scheme: Scheme) -> Replacement:
     """The manifest's kernel that is nearest to the scheme's ring."""
     kernels = load_manifest(manifest, [scheme])
     rings = [kernel for kernel in kernels if isinstance(kernel, RingKernel)]
@@ -79,4 +79,4 @@ def _users(manifest: Path, scheme: Scheme) -> Transform:
     def distance(kernel: RingKernel) -> tuple[bool, bool]:
         return kernel.scheme != scheme.id, (kernel.ring.n, kernel.ring.q) != (scheme.ring.n, scheme.ring.q)
 
-    return Transform(min(rings, key=distance), is_users=True)
+    return Replacement(min(rings, key=distance), is_users=True)

@@ -12,7 +12,7 @@ from nttbench.catalog.schemes import Scheme, find_scheme
 from nttbench.catalog.whole_schemes import standards
 from nttbench.codegen.adapters.adapter import why_not_adapted
 from nttbench.errors import UsageError
-from nttbench.sweep.swaps.lookup import Transform, driver_of, find_transform
+from nttbench.sweep.swaps.lookup import Replacement, driver_of, find_transform
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def check_swaps_are_used(texts: Sequence[str], builtin: Sequence[Kernel], own: S
         )
 
 
-def with_transform(kernel: WholeKernel, transform: Transform) -> WholeKernel:
+def with_transform(kernel: WholeKernel, transform: Replacement) -> WholeKernel:
     """The kernel with those of its two transforms replaced that `transform` has. Raises Unsuited."""
     cannot = f"{transform.name} cannot be the transform of {kernel.scheme}"
     offered = {name: op for name, op in transform.kernel.ops.items() if name in TRANSFORMS}
@@ -91,9 +91,9 @@ def with_transform(kernel: WholeKernel, transform: Transform) -> WholeKernel:
     )
 
 
-def _transforms(scheme: Scheme, texts: Sequence[str], accels: Sequence[Accel]) -> tuple[list[Transform], list[str]]:
+def _transforms(scheme: Scheme, texts: Sequence[str], accels: Sequence[Accel]) -> tuple[list[Replacement], list[str]]:
     """Each transform for this ring once, and why the others cannot serve it."""
-    found: dict[str, Transform] = {}
+    found: dict[str, Replacement] = {}
     reasons = []
     asked: list[str | Accel] = [*texts, *accels]
     for given in asked:
