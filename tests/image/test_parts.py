@@ -90,7 +90,12 @@ def functions(image, name):
 
 @pytest.mark.parametrize(
     ("second", "keys"),
-    [("reduce.c", ""), ("reduce.o", ""), ("reduce.a", ""), ("reduce.cpp", ""), ("reduce.c", 'flags = ["-flto"]')],
+    [
+        ("reduce.a", ""),
+        ("reduce.cpp", ""),
+        pytest.param("reduce.o", "", marks=pytest.mark.slow),
+        pytest.param("reduce.c", 'flags = ["-flto"]', marks=pytest.mark.slow),
+    ],
 )
 def test_parts_may_define_the_same_names(tmp_path, second, keys):
     both = product(tmp_path, *(own_part(tmp_path, name, second, keys) for name in ("ntt", "intt")))

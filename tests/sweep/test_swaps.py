@@ -6,7 +6,7 @@ import pytest
 
 from nttbench.errors import UsageError
 from nttbench.measure.measure import measure
-from nttbench.measure.whole.swapped import adaptations
+from nttbench.measure.whole.swapped import adaptations, not_swapped
 from nttbench.sweep.batch import attempt
 from nttbench.sweep.plan import plan
 from nttbench.sweep.selection import Selection
@@ -121,7 +121,7 @@ def test_only_a_users_transform_is_proved_unasked():
 
 def test_a_kernel_with_one_transform_swaps_that_one():
     swapped = job(**KEYGEN, ntt=str(EXAMPLE)).kernel
-    assert adaptations(swapped) == ("ntt: arguments", "intt: not swapped, still ml-kem/ref")
+    assert (adaptations(swapped), not_swapped(swapped)) == (("ntt (arguments)",), ("intt",))
     assert swapped.own_ntt == "ml-kem/ref"
 
 
@@ -134,7 +134,7 @@ def test_a_kernel_with_one_transform_swaps_that_one():
         ('scheme = "ml-kem"', "polymul", "", "it has no ntt and no intt, only polymul"),
         ('scheme = "falcon-*"', "ntt", "", "has no kernel for ml-kem"),
         ('scheme = "ml-kem"\nisa = "rv64gc"', "ntt", "", "the kernel needs rv64gc"),
-        ('scheme = "ml-kem"\nname = "ref"', "ntt", "", "two different transforms are called ml-kem/ref"),
+        ('scheme = "ml-kem"\nname = "ref"', "ntt", "", "a built-in kernel is called ml-kem/ref too"),
         ('scheme = "ml-kem-512"', "keygen", "", "is of a whole scheme"),
     ],
 )
@@ -166,6 +166,12 @@ def test_a_transform_for_one_of_two_schemes_is_skipped_for_the_other():
     assert "cannot be the transform of ml-dsa-44" in sweep.skipped[0]
 
 
+def test_two_transforms_cannot_share_a_name(tmp_path):
+    folders = [manifest(tmp_path / side / "mine", 'scheme = "ml-kem"') for side in ("old", "new")]
+    with pytest.raises(UsageError, match="two different transforms are called ml-kem/mine"):
+        planned(ntt=folders)
+
+
 def test_a_users_implementation_is_pointed_to_export(tmp_path):
     manifest(tmp_path, 'scheme = "ml-kem-512"', "keygen")
     with pytest.raises(UsageError, match="export KERNEL --for"):
@@ -176,8 +182,8 @@ def test_a_scheme_runs_on_a_transform_with_another_contract(tmp_path):
     swapped = measure(job(SPIKE, kernel="ml-kem-512/ref", op="encaps", ntt=odd_kernel(tmp_path)))
     assert (swapped.ntt, swapped.whole.own_ntt, swapped.proved) == ("ml-kem/odd", "ml-kem/ref", None)
     assert swapped.whole.adapted == (
-        "ntt: element type uint32_t, input range, output range, output order, scale, out of place, arguments",
-        "intt: element type uint32_t, input range, output range, input order",
+        "ntt (element type uint32_t, input range, output range, output order, scale, out of place, arguments)",
+        "intt (element type uint32_t, input range, output range, input order)",
     )
     assert {each.name for each in swapped.sources} == {"odd.c", "ntt.c", "reduce.h"}
 

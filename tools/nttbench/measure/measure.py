@@ -90,12 +90,18 @@ def _record(
         input=timed.input,
         checked=checked,
         setup=_setup(image, backend, timed.vlen),
-        costs=job.core.costs.fingerprint if job.kernel.is_tuned else None,
+        costs=job.core.costs.fingerprint if _has_tuned_code(job, image) else None,
         image_sha256=image.sha256,
         symbol=image.symbol,
         sources=tuple(SourceFile(name=name, sha256=sha256) for name, sha256 in image.origin.sources.items()),
         nttbench=version("nttbench"),
     )
+
+
+def _has_tuned_code(job: Job, image: Image) -> bool:
+    """Whether a generator wrote the kernel, or one of the parts that the op calls."""
+    linked = {part.name for part in image.parts}
+    return bool(job.kernel.generator) or any(part.kernel.generator for part in job.kernel.parts if part.name in linked)
 
 
 def _first_call(job: Job, calls: Calls, counts_cycles: bool) -> FirstCall | None:

@@ -143,6 +143,7 @@ class WholeScheme(Stored):
     supplied: Texts = ()
     checks_inputs: bool | None = None
     adapted: Texts = ()
+    not_swapped: Texts = ()
 
 
 class _OfOp(Stored):

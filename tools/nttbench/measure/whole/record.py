@@ -1,7 +1,7 @@
 """What a measurement says of a whole scheme."""
 
 from nttbench.measure.calls import Calls
-from nttbench.measure.whole.swapped import adaptations
+from nttbench.measure.whole.swapped import adaptations, not_swapped
 from nttbench.records import Image, WholeJob
 from nttbench.results import Measurement, WholeScheme
 
@@ -15,6 +15,7 @@ def with_whole_scheme(measurement: Measurement, job: WholeJob, image: Image, che
     whole = WholeScheme(
         own_ntt=job.kernel.own_ntt,
         adapted=adaptations(job.kernel),
+        not_swapped=not_swapped(job.kernel),
         rounds=facts.rounds,
         heap_bytes=facts.heap_bytes,
         checks_inputs=facts.checks_inputs,

@@ -26,11 +26,11 @@ def check_swapped_alone(job: Job, measure: Callable[[Job], object]) -> None:
 
 
 def adaptations(kernel: WholeKernel) -> tuple[str, ...]:
-    """What it took to swap the transforms in, as a phrase for each that was adapted or was left as it is."""
-    phrases = []
-    for part in (part for part in kernel.parts if kernel.swap and part.name in TRANSFORMS):
-        if not part.wanted:
-            phrases.append(f"{part.name}: not swapped, still {part.kernel.id}")
-        elif adapter := adapter_for(part):
-            phrases.append(f"{part.name}: {', '.join(adapter.adaptations)}")
-    return tuple(phrases)
+    """What the adapters do, as a phrase for each transform that has one."""
+    adapters = {part.name: adapter_for(part) for part in kernel.parts}
+    return tuple(f"{name} ({', '.join(adapter.adaptations)})" for name, adapter in adapters.items() if adapter)
+
+
+def not_swapped(kernel: WholeKernel) -> tuple[str, ...]:
+    """The transforms that a swap left as they were, since the new kernel lacks them."""
+    return tuple(part.name for part in kernel.parts if kernel.swap and part.name in TRANSFORMS and not part.wanted)

@@ -23,6 +23,7 @@ _SETUP_FACETS: dict[str, Callable[[Entry], str]] = {
     "input": lambda e: e.row.build.input,
     "supplied code": lambda e: ", ".join(e.whole.supplied),
     "adapted terms": lambda e: ", ".join(e.whole.adapted),
+    "transforms not swapped": lambda e: ", ".join(e.whole.not_swapped),
 }
 
 

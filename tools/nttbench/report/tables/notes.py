@@ -139,7 +139,7 @@ def ratio_notes(baseline: Baseline, pairs: Sequence[tuple[Entry, Entry]]) -> lis
 
 
 def whole_notes(entries: Sequence[Entry]) -> list[str]:
-    """Names the rounds that signing took, and what was adapted for each transform."""
+    """Names the rounds that signing took, and what was adapted or not swapped for each transform."""
     notes = []
     rounds = dict.fromkeys((entry.row.scheme, entry.whole.rounds) for entry in entries)
     if parts := [f"{plural(taken, 'round')} in {scheme}" for scheme, taken in rounds if taken is not None]:
@@ -148,6 +148,10 @@ def whole_notes(entries: Sequence[Entry]) -> list[str]:
         if terms:
             names = list(dict.fromkeys(entry.row.ntt for entry in alike))
             notes.append(f"Adapted for {first_few(names)}: {', '.join(terms)}.")
+    for kept, alike in grouped(entries, lambda entry: entry.whole.not_swapped).items():
+        if kept:
+            names = list(dict.fromkeys(entry.row.ntt for entry in alike))
+            notes.append(f"With {first_few(names)}, the scheme keeps its own {' and '.join(kept)}.")
     return notes
 
 

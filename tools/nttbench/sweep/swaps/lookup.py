@@ -79,4 +79,7 @@ def _users(manifest: Path, scheme: Scheme) -> Replacement:
     def distance(kernel: RingKernel) -> tuple[bool, bool]:
         return kernel.scheme != scheme.id, (kernel.ring.n, kernel.ring.q) != (scheme.ring.n, scheme.ring.q)
 
-    return Replacement(min(rings, key=distance), is_users=True)
+    nearest = min(rings, key=distance)
+    if _builtin(nearest.id, scheme):
+        raise UsageError(f"{manifest}: a built-in kernel is called {nearest.id} too; give yours another `name`")
+    return Replacement(nearest, is_users=True)

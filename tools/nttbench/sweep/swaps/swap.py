@@ -80,8 +80,6 @@ def with_transform(kernel: WholeKernel, transform: Replacement) -> WholeKernel:
         raise Unsuited(f"{cannot}: it has no ntt and no intt, only {' and '.join(transform.kernel.ops)}")
     if tuple(parts) == kernel.parts:
         return kernel
-    if transform.name == kernel.ntt:
-        raise _namesakes(transform.name)
     room = transform.kernel.stack_limit if transform.is_users else 0
     return replace(
         kernel,
@@ -103,9 +101,5 @@ def _transforms(scheme: Scheme, texts: Sequence[str], accels: Sequence[Accel]) -
             reasons.append(str(reason))
             continue
         if found.setdefault(transform.name, transform) != transform:
-            raise _namesakes(transform.name)
+            raise UsageError(f"two different transforms are called {transform.name}; give one another `name`")
     return list(found.values()), reasons
-
-
-def _namesakes(name: str) -> UsageError:
-    return UsageError(f"two different transforms are called {name}; give yours another `name` in its manifest")
