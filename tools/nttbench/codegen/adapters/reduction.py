@@ -45,7 +45,8 @@ class Reduction:
             is_small = (_magnitude(reached) + 1) * self.q < _WORD
             lines, reached = self._product_by_fraction() if is_small else self._montgomery_product()
         if shift := _best_shift(reached, target, self.q):
-            lines.append(f"x += {shift // self.q} * Q;")
+            multiple = "Q" if abs(shift) == self.q else f"{abs(shift) // self.q} * Q"
+            lines.append(f"x += {multiple};" if shift > 0 else f"x -= {multiple};")
         body = "".join(f"    {line}\n" for line in (*lines, *_folds(reached, target, self.q), "return x;"))
         result = "the value" if self.factor == 1 else f"{self.factor} times the value"
         return (

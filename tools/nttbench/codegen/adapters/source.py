@@ -62,7 +62,7 @@ def _loop(side: str, conversion: Conversion, source: _Array, target: _Array) -> 
     value = f"{source.name}[{side}_origins[k]]" if conversion.permutes else f"{source.name}[k]"
     if conversion.reduction.changes_values:
         value = f"{side}({value})"
-    return ['_Pragma("GCC unroll 4") for (unsigned k = 0; k < N; k++)', f"    {target.name}[k] = {value};"]
+    return ["#pragma GCC unroll 4", "for (unsigned k = 0; k < N; k++)", f"    {target.name}[k] = {value};"]
 
 
 def _declarations(args: Sequence[Argument], symbol: str) -> str:
