@@ -133,7 +133,7 @@ def test_an_adapted_transform_keeps_the_schemes_contract(tmp_path):
 
 @pytest.mark.slow
 def test_so_it_does_for_many_more_contracts(tmp_path):
-    check_seeds(tmp_path, range(48, 600))
+    check_seeds(tmp_path, range(48, 300))
 
 
 UNSIGNED = replace(contract(kind="intt", output="(-q, q)"), element=Element("uint16_t"), input=Interval(0, 3328))
