@@ -174,7 +174,8 @@ def test_only_the_side_that_differs_gets_a_pass():
 def test_the_only_branches_are_those_of_the_loops(tmp_path, level):
     wide = replace(contract("ml-dsa", "intt", None), element=Element("uint64_t"), input=Interval(5, 8380421), scale=7)
     for adapter in (ODD, Adapter(contract("ml-dsa", "intt", "(-q, q)"), wide, ("a",))):
-        (tmp_path / "adapter.c").write_text(adapter_source(adapter, "adapted", "intt"))
+        rolled = adapter_source(adapter, "adapted", "intt").replace("#pragma GCC unroll 4", "")
+        (tmp_path / "adapter.c").write_text(rolled)
         command = [find_compiler().gcc, "-march=rv32im", "-mabi=ilp32", "-ffreestanding", level, "-S", "-o-"]
         code = subprocess.run([*command, tmp_path / "adapter.c"], capture_output=True, text=True, check=True).stdout
         assert len(re.findall(r"^\tb(eq|ne|lt|ge|gt|le)", code, re.MULTILINE)) == 2

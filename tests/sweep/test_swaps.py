@@ -147,6 +147,8 @@ def test_a_kernel_that_cannot_serve_is_refused_with_the_reason(tmp_path, keys, o
     ("options", "message"),
     [
         ({"ntt": ["fats"]}, "unknown transform 'fats'; did you mean fast"),
+        ({"ntt": ["kernels/mine"]}, "no such folder or file"),
+        ({"ntt": ["parametric:pe=3"]}, "--ntt parametric:pe=3: pe must be a power of two"),
         ({"ntt": [""]}, "unknown transform ''"),
         ({"ntt": ["ml-dsa/fast"]}, "ml-dsa/fast cannot be the transform of ml-kem-512"),
         ({"ntt": ["modmul"], "core": SPIKE}, "modmul cannot be attached to spike-rv32im"),

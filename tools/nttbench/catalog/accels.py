@@ -104,11 +104,11 @@ def builtin_accels() -> dict[str, Accel]:
     return {accel.folder.name: accel for accel in accels}
 
 
-def find_accel(text: str) -> Accel:
-    """The accelerator that NAME[:option=value,...] names, with those options set."""
+def find_accel(text: str, given_as: str = "--accel") -> Accel:
+    """The accelerator that NAME[:option=value,...] names, with those options set. `given_as` is for messages."""
     accel, settings = look_up(text, "accelerator", MANIFEST, "docs/own-accelerator.md", builtin_accels(), _load)
     chosen: dict[str, int] = {}
-    with inside(f"--accel {text}"):
+    with inside(f"{given_as} {text}"):
         for setting in filter(None, settings.replace(" ", "").split(",")):
             if not (match := re.fullmatch(r"(\w+)=(-?\d{1,20})", setting)):
                 raise UsageError(f"'{setting}' is not OPTION=INTEGER")
@@ -118,7 +118,7 @@ def find_accel(text: str) -> Accel:
             if option not in accel.options:
                 raise unknown_name("option", option, accel.options)
             if option in chosen:
-                raise UsageError(f"{option} is given twice; repeat --accel to compare two settings")
+                raise UsageError(f"{option} is given twice; repeat {given_as} to compare two settings")
             chosen[option] = _checked(option, int(match[2]), accel.spec.options[option])
     return replace(accel, options=accel.options | chosen)
 

@@ -9,6 +9,7 @@ from nttbench.catalog.kernels.kernel import MANIFEST
 from nttbench.catalog.kernels.loading import builtin_kernels, load_manifest
 from nttbench.catalog.kernels.ring import RingKernel
 from nttbench.catalog.schemes import Scheme, builtin_schemes
+from nttbench.catalog.whole_schemes import standards
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import as_spelled
 
@@ -37,13 +38,13 @@ def find_transform(text: str, scheme: Scheme) -> Replacement:
     path = Path(text)
     name = text.rpartition(":")[0] if ":" in text and not path.exists() else text
     if name and (Path(name) / accels.MANIFEST).is_file():
-        return driver_of(find_accel(text), scheme)
+        return driver_of(find_accel(text, "--ntt"), scheme)
     if text and (path / MANIFEST).is_file():
         return _users(path / MANIFEST, scheme)
     if kernel := _builtin(text, scheme):
         return Replacement(kernel)
     if as_spelled(name, builtin_accels()) in builtin_accels() or Path(name).name == accels.MANIFEST:
-        return driver_of(find_accel(text), scheme)
+        return driver_of(find_accel(text, "--ntt"), scheme)
     if path.is_file() and path.suffix == ".toml":
         return _users(path, scheme)
     if text and path.exists():
@@ -51,6 +52,8 @@ def find_transform(text: str, scheme: Scheme) -> Replacement:
             f"--ntt {text}: it takes a folder with a {MANIFEST} or an {accels.MANIFEST} ({_PAGE})\n"
             "  `nttbench manifest` writes one for a function in your source files"
         )
+    if "/" in text and text.lower().partition("/")[0] not in (*builtin_schemes(), *standards()):
+        raise UsageError(f"--ntt {text}: no such folder or file, and no such built-in kernel")
     kernels = builtin_kernels([scheme])
     raise unknown_name("transform", text, [*(k.id if "/" in text else k.name for k in kernels), *builtin_accels()])
 
