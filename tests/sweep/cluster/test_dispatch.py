@@ -117,6 +117,20 @@ def test_workers_prove_and_send_a_counterexample_home(cluster, home):
     assert "--source wrong --input" in messages
 
 
+@pytest.mark.slow
+def test_workers_measure_a_users_whole_scheme_and_a_users_transform_in_ours(cluster, home):
+    shutil.copytree(shipped("firmware", "whole"), home / "whole")
+    shutil.copytree(shipped("firmware", "kernels", "ml-kem"), home / "transform")
+    for manifest, name in ((home / "whole" / "ml-kem", "mine"), (home / "transform", "my-ntt")):
+        text = (manifest / "kernel.toml").read_text()
+        (manifest / "kernel.toml").write_text(text.replace('name = "ref"', f'name = "{name}"'))
+    chosen = ["--scheme", "ml-kem-512", "--kernel", "*/ref", "--source", "whole/ml-kem", "--ntt", "transform"]
+    results, messages = on_both(cluster, home, "--core", "spike-rv32im", *chosen, "--op", "keygen", "--no-prove")
+    rows = {(m["kernel"], m["ntt"]) for m in results["measurements"]}
+    assert {("ml-kem-512/ref", "ml-kem/my-ntt"), ("ml-kem-512/mine", "ml-kem/ref")} <= rows
+    assert "here" not in messages
+
+
 def test_no_logger_of_dasks_adds_its_tracebacks_to_our_messages(cluster):
     Workers(cluster.address, {}, b"", print).close()
     names = [name for name in logging.root.manager.loggerDict if name.startswith(("distributed", "tornado"))]

@@ -63,6 +63,13 @@ def test_a_matrix_product_travels_with_its_shape_and_its_own_sources():
     assert bytes(shipped()) not in sent.rest.value
 
 
+def test_a_built_in_whole_scheme_travels_with_its_parts_and_carries_no_file():
+    signing = job(kernel="ml-dsa-44/fast", op="sign")
+    sent = pack_job(signing, pack_core(signing.system))
+    assert (sent.open(), sent.rest.tree) == (signing, b"")
+    assert bytes(shipped()) not in sent.rest.value
+
+
 def test_a_damaged_copy_on_the_worker_is_replaced(home):
     (home / "k.c").write_text("void ntt(int *a) { a[0] = 1; }\n")
     sent = packed(home / "k.c")
