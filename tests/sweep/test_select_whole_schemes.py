@@ -72,6 +72,7 @@ def test_no_whole_scheme_is_given_to_the_prover(prove):
     [
         ({"kernel": ["ml-kem"], "op": ["keygen"]}, "a whole scheme such as ml-kem-512"),
         ({"kernel": ["ml-kem-768"], "op": ["encap"]}, "did you mean encaps"),
+        ({"scheme": ["ml-dsa-65"], "op": ["ntt"]}, "its ring is the scheme ml-dsa"),
         ({"kernel": ["ml-kem-769"]}, "ml-kem-768/ref"),
         ({"kernel": ["Kyber768/fast"]}, "did you mean ml-kem/fast, ml-kem-768/fast"),
         ({"scheme": ["kecak"]}, "did you mean keccak"),

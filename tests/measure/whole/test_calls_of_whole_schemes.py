@@ -59,10 +59,11 @@ def test_a_slow_core_makes_one_run_after_spike_has_checked_all(encaps, monkeypat
     assert found.stack_bytes == measure(encaps).stack_bytes
 
 
-@pytest.mark.parametrize("core", builtin_cores().values(), ids=builtin_cores())
-def test_no_cores_own_limit_cuts_a_whole_scheme_short(encaps, core):
-    limit = request_for(Job(encaps.kernel, encaps.op, core)).max_cycles
-    assert min(encaps.workload.cycle_limit * core.slowness, MAX_CYCLES) <= limit <= MAX_CYCLES
+@pytest.mark.parametrize(
+    ("core", "least"), [("rocket", 400_000_000), ("picorv32-i", 1_600_000_000), ("serv", MAX_CYCLES)]
+)
+def test_the_cycle_limit_suits_the_core_and_not_its_limit_for_transforms(encaps, core, least):
+    assert least <= request_for(Job(encaps.kernel, encaps.op, builtin_cores()[core])).max_cycles <= MAX_CYCLES
 
 
 def own_keccak(folder, after="", **options):

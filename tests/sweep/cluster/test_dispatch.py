@@ -128,7 +128,7 @@ def test_workers_measure_a_users_whole_scheme_and_a_users_transform_in_ours(clus
     results, messages = on_both(cluster, home, "--core", "spike-rv32im", *chosen, "--op", "keygen", "--no-prove")
     rows = {(m["kernel"], m["ntt"]) for m in results["measurements"]}
     assert {("ml-kem-512/ref", "ml-kem/my-ntt"), ("ml-kem-512/mine", "ml-kem/ref")} <= rows
-    assert "here" not in messages
+    assert "run on this machine" not in messages
 
 
 def test_no_logger_of_dasks_adds_its_tracebacks_to_our_messages(cluster):

@@ -3,12 +3,15 @@
 import functools
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from pydantic import Field
 
 from nttbench.catalog.manifest import ManifestSection, inside, parse
 from nttbench.catalog.toml import read_toml
+from nttbench.errors import UsageError, unknown_name
 from nttbench.files import shipped
+from nttbench.ring.contract import Kind
 from nttbench.ring.matrix import MatrixShape, read_shape
 from nttbench.sorting import by_scheme
 
@@ -76,6 +79,12 @@ class Standard:
     callers: dict[str, Caller]
     usually_public: dict[str, tuple[str, ...]]
     parts: dict[str, PartSection]
+
+    def unknown_op(self, name: str) -> UsageError:
+        """The error for an op that it lacks. That may be an op of its ring."""
+        if self.ring and name.lower() in get_args(Kind):
+            return UsageError(f"{self.id} is a whole scheme, and has no op {name}; its ring is the scheme {self.ring}")
+        return unknown_name(f"op of {self.id}", name, self.functions)
 
 
 @functools.cache

@@ -20,6 +20,7 @@ from nttbench.workloads.workload import Input, Values
 KERNEL_FAULTS = ("wrong-result", "out-of-bounds", "stray-write", "stack-overflow", "trap", "register", "heap", "exit")
 _RUNS = Cache("runs", Run)
 _PROBE = "probe"
+_LIMIT_FACTOR_WITHOUT_M = 4  # Products in software bring ML-DSA's signing to 600 million cycles on PicoRV32.
 _LIMIT_SHARE_WITH_DMA = 40  # Such a call is short, and large hardware is slow to simulate.
 
 
@@ -54,7 +55,8 @@ def _usual_limit(job: Job) -> int:
     core = job.core
     usual = job.workload.cycle_limit * max(1, core.most_wait_states)
     if not is_ring_job(job):
-        return max(usual * core.slowness, core.spec.max_cycles or 0)
+        slowness = core.slowness if job.march.has("m") else core.slowness * _LIMIT_FACTOR_WITHOUT_M
+        return max(usual * slowness, core.spec.max_cycles or 0)
     return core.spec.max_cycles or (usual // _LIMIT_SHARE_WITH_DMA if job.system.has_dma else usual)
 
 

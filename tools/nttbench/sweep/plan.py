@@ -159,17 +159,19 @@ def _ops(asked: Sequence[str], kernels: ChosenKernels) -> list[str]:
     asked = [as_spelled(name, offered) for name in asked]
     for name in asked:
         if name not in offered:
-            raise _unknown_op(name, offered, bool(kernels.own))
+            raise _unknown_op(name, offered, deciding, bool(kernels.own))
     of_rings = [name for name in offered if any(isinstance(k, RingKernel) and name in k.ops for k in deciding)]
     of_whole_schemes = [name for kernel in deciding if not isinstance(kernel, RingKernel) for name in kernel.ops]
     return sorted(set(asked or [*(_usual_ops(of_rings, kernels) or of_rings), *of_whole_schemes]), key=by_op)
 
 
-def _unknown_op(name: str, offered: list[str], has_own: bool) -> UsageError:
-    """Names a whole scheme that has the op, unless the user's kernel is meant to."""
+def _unknown_op(name: str, offered: list[str], kernels: list[Kernel], has_own: bool) -> UsageError:
+    """Names a whole scheme or a ring that has the op, unless the user's kernel is meant to."""
     owner = next((scheme.id for scheme in standards().values() if name.lower() in scheme.functions), None)
     if owner and not has_own:
         return UsageError(f"none of these kernels has the op {name.lower()}; a whole scheme such as {owner} does")
+    if not has_own and not any(isinstance(kernel, RingKernel) for kernel in kernels):
+        return standards()[kernels[0].scheme].unknown_op(name)
     return unknown_name("op", name, offered)
 
 

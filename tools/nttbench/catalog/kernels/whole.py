@@ -12,7 +12,7 @@ from nttbench.catalog.kernels.manifest import ADDRESS, Share, WholeOpSection, Wh
 from nttbench.catalog.manifest import Formula, inside
 from nttbench.catalog.sources import named_sources
 from nttbench.catalog.whole_schemes import Caller, Standard
-from nttbench.errors import UsageError, unknown_name
+from nttbench.errors import UsageError
 from nttbench.patterns import as_spelled
 from nttbench.workloads.whole.base import Interface, WholeWorkload
 
@@ -110,7 +110,7 @@ def _breakdown(section: WholeSection, code: Kernel, folder: Path) -> dict[Share,
 
 def _op(name: str, section: WholeOpSection, standard: Standard, folder: Path, interface: Interface) -> WholeOp:
     if name not in standard.functions:
-        raise unknown_name(f"op of {standard.id}", name, standard.functions)
+        raise standard.unknown_op(name)
     buffers = tuple(buffer.name for buffer in _workload(standard.id, name, interface).buffers)
     with inside(f"op {name}"):
         caller = standard.callers.get(name)
