@@ -72,3 +72,8 @@ def test_a_name_matches_behind_a_namespace_and_in_a_specialised_copy():
     assert is_named("PQCLEAN_MLDSA44_CLEAN_poly_chknorm", "poly_chknorm")
     assert is_named("rej_eta.constprop.0", "rej_eta")
     assert not is_named("unpack_sig", "pack_sig*")
+
+
+def test_a_secret_distance_counts_on_a_core_that_shifts_a_bit_at_a_time(tmp_path):
+    shift = "for (int i = 0; i < 25; i++) sink = q << (state[i] & 31);"
+    assert found(checked(tmp_path, shift)) == [("operand", shift)]

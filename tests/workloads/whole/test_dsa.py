@@ -13,6 +13,7 @@ from nttbench.workloads.whole.dsa import NO_CONTEXT, numbered_message
 from nttbench.workloads.whole.registry import DSAS, workload_for
 
 SCHEME = "ml-dsa-44"
+EACH_SET = [SCHEME, *(pytest.param(scheme, marks=pytest.mark.slow) for scheme in DSAS if scheme != SCHEME)]
 Q = 8380417
 LAX = Interface(strict=False)
 VALID = {
@@ -142,7 +143,7 @@ def test_the_seeds_of_keygen_are_as_rare_as_their_names_say(scheme):
         assert 2**12 in coefficients(oracle._unpack_sk(dsa_oracle.key_pair(dsa, seeds["rounding-tie"])[1])[-1])
 
 
-@pytest.mark.parametrize("scheme", DSAS)
+@pytest.mark.parametrize("scheme", EACH_SET)
 def test_each_check_of_a_round_decides_alone_on_both_sides_of_its_bound(scheme):
     found = inputs(scheme, "sign")
     for check, above, below in [
@@ -168,7 +169,7 @@ def test_ct0_alone_rejects_a_round_in_the_one_set_where_it_can():
             assert (dsa.tau << 12 >= oracle.gamma_2) == (dsa.found.large_ct0 is not None)
 
 
-@pytest.mark.parametrize("scheme", DSAS)
+@pytest.mark.parametrize("scheme", EACH_SET)
 def test_a_malformed_signature_passes_every_check_but_one(scheme):
     found = inputs(scheme, "verify")
     assert {name: broken_rules(scheme, found[name]) for name in BROKEN_RULES} == {
@@ -176,7 +177,7 @@ def test_a_malformed_signature_passes_every_check_but_one(scheme):
     }
 
 
-@pytest.mark.parametrize("scheme", DSAS)
+@pytest.mark.parametrize("scheme", EACH_SET)
 def test_verify_must_accept_the_valid_signatures_and_no_other(scheme):
     verify = workload_for(scheme, "verify")
     for given in verify.inputs("all"):

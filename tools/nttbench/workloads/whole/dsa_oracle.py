@@ -110,13 +110,22 @@ def weak_key(dsa: Dsa) -> bytes:
 
 
 def forged(dsa: Dsa, message: bytes, z: Sequence[int], hints: Sequence[Sequence[int]]) -> bytes:
-    """The challenge and z of a signature under the weak key, with no context, if its hints are at these indices."""
+    """The challenge and z of a signature under the weak key, with no context, if its hints are at these indices.
+
+    An index that is there twice moves its coefficient twice, as it does in a verifier that walks the list of indices.
+    """
     pk = weak_key(dsa)
     with oracle_of(dsa) as oracle:
         response = oracle.M.vector([oracle.R(list(z[start : start + N])) for start in range(0, len(z), N)])
         h = oracle.M.vector([oracle.R([int(index in row) for index in range(N)]) for row in hints])
         w = (_weak_matrix(dsa) @ response.to_ntt()).from_ntt()
-        commitment = h.use_hint(w, 2 * oracle.gamma_2).bit_pack_w(oracle.gamma_2)
+        high, moved = w.high_bits(2 * oracle.gamma_2), h.use_hint(w, 2 * oracle.gamma_2)
+        for row, indices in enumerate(hints):
+            before, after = high[0, row].coeffs, moved[0, row].coeffs
+            for index in set(indices):
+                step = after[index] - before[index]
+                after[index] = (before[index] + indices.count(index) * step) % (oracle.R.q // (2 * oracle.gamma_2))
+        commitment = moved.bit_pack_w(oracle.gamma_2)
         challenge = oracle._h(oracle.prehash_external_mu(pk, message) + commitment, dsa.challenge_bytes)
         return bytes(challenge + response.bit_pack_z(dsa.gamma1))
 

@@ -82,6 +82,8 @@ class Verify(MessageWorkload):
         rows, omega, (low, high) = self.dsa.rows, self.dsa.omega, _SOME_HINTS
         yield self._with_hints("hints-unordered", "two hints in falling order", [_SOME_HINTS], [high, low])
         yield self._with_hints("hint-repeated", "a hint that occurs twice", [_SOME_HINTS], [low, low, high], [3] * rows)
+        purpose = "a hint that occurs twice, and is right if it is applied twice"
+        yield self._with_hints("hint-applied-twice", purpose, [(low, low, high)], [low, low, high])
         yield self._with_hints("hint-padding", "a first unused hint that is not 0", [_SOME_HINTS], [low, high, 1])
         yield self._with_hints("hint-count-falls", "a count of hints that falls", [(0,)], [0], [1, *[0] * (rows - 1)])
         # The surplus index is read from the first count, which is omega.
