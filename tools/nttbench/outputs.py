@@ -43,12 +43,17 @@ def write(path: Path, content: BinaryIO, seal: Seal) -> None:
         _put_sealed(target, content, seal)
 
 
+def claim_texts(texts: Mapping[Path, str], seal: Comment) -> None:
+    """Claims all of these files, for these texts."""
+    for path, text in texts.items():
+        claim(path, _SealedOrEqual(seal, text.encode()))
+
+
 def write_texts(texts: Mapping[Path, str], seal: Comment) -> None:
     """Claims all of these files, and then writes them. One that lacks only its seal loses nothing, and gets it."""
-    contents = {path: text.encode() for path, text in texts.items()}
-    for path, content in contents.items():
-        claim(path, _SealedOrEqual(seal, content))
-    for path, content in contents.items():
+    claim_texts(texts, seal)
+    for path, text in texts.items():
+        content = text.encode()
         with holding(path, _SealedOrEqual(seal, content)) as target:
             _put_sealed(target, io.BytesIO(content), seal)
 

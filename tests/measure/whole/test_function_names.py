@@ -7,7 +7,7 @@ NAMES = {
     "keccak_inc_squeeze.constprop.0",
     "ntt": "ntt poly_invntt_tomont polyveck_ntt intt_native ntt_layer InvNTT _ZN4ring3nttEPs",
     "products": "basemul polyvec_basemul_acc_montgomery poly_mulcache_compute MultiplyNTTs basemul_ntt "
-    "polyvec_matrix_pointwise_montgomery",
+    "polyvec_matrix_pointwise_montgomery ml_kem_fast_backend_dot3",
     "sampling": "rej_uniform poly_getnoise_eta1_4x poly_cbd2 gen_matrix polyvec_matrix_expand poly_uniform_gamma1 "
     "poly_challenge SampleNTT rej_ntt_poly",
     None: "montgomery_reduce fqmul __mulsi3 memcpy poly_tomont polyvec_permute_bitrev_to_custom indcpa_enc "

@@ -1,6 +1,5 @@
 """A tuned kernel as an assembly file and a C header that need nothing else."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -10,16 +9,14 @@ from nttbench.catalog.kernels.kernel import MANIFEST
 from nttbench.catalog.kernels.loading import builtin_kernels, load_manifest
 from nttbench.catalog.kernels.ring import RingKernel, RingOp, why_not_this_shape
 from nttbench.catalog.schemes import builtin_schemes, find_scheme
-from nttbench.codegen.assembler.assembly import wrapped
+from nttbench.codegen.declarations import c_comment, check_prefix, prototype, usual_prefix
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.emit import SIGNATURE, caveats
-from nttbench.codegen.matrices.functions import describe_matrix
-from nttbench.codegen.routines.functions import describe
+from nttbench.codegen.libraries.guards import library_guards
 from nttbench.codegen.tuned import routine_for, tuned_source
 from nttbench.errors import UsageError, unknown_name
 from nttbench.patterns import as_spelled
-from nttbench.ring.contract import Contract
-from nttbench.ring.matrix import MatrixContract, MatrixShape
+from nttbench.ring.matrix import MatrixShape
 from nttbench.ring.ring import Ring
 from nttbench.riscv.isa import Isa
 
@@ -92,9 +89,8 @@ def exported_files(
 
     Matrix products are written only if they are named, or if the kernel has nothing else.
     """
-    prefix = re.sub(r"\W", "_", kernel.id, flags=re.ASCII) if prefix is None else prefix
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", prefix):
-        raise UsageError(f"--prefix must be a C identifier, such as my_kem, not '{prefix}'")
+    prefix = usual_prefix(kernel) if prefix is None else prefix
+    check_prefix(prefix)
     op_names = [as_spelled(name, kernel.ops) for name in op_names]
     for name in op_names:
         if name not in kernel.ops:
@@ -115,14 +111,23 @@ def _shaped(kernel: RingKernel, op: RingOp, shape: MatrixShape | None) -> RingOp
     return shaped
 
 
+def claim_files(files: dict[str, str], folder: Path) -> None:
+    """Refuses now what `write_files` would refuse after a long proof."""
+    outputs.claim_texts(_placed(files, folder), seals.C_SOURCE)
+
+
 def write_files(files: dict[str, str], folder: Path) -> list[Path]:
     """Writes the files into the folder, and returns their paths."""
+    texts = _placed(files, folder)
+    outputs.write_texts(texts, seals.C_SOURCE)
+    return list(texts)
+
+
+def _placed(files: dict[str, str], folder: Path) -> dict[Path, str]:
     for place in (folder, *folder.parents):
         if place.exists() and not place.is_dir():
             raise UsageError(f"--out names the folder for the two files, but {place} is a file")
-    texts = {folder / name: text for name, text in files.items()}
-    outputs.write_texts(texts, seals.C_SOURCE)
-    return list(texts)
+    return {folder / name: text for name, text in files.items()}
 
 
 def _header(
@@ -131,40 +136,21 @@ def _header(
     target, ring = destination.target, kernel.ring
     arithmetics = [routine_for(symbol, kernel, op, destination).arithmetic for symbol, op in ops.items()]
     about = f"{kernel.id} for {target}, in Z_q[X]/(X^n + 1) with psi = {ring.psi}.\nIt is tuned for {destination}."
-    prototypes = []
-    for symbol, op in ops.items():
-        parameters = ", ".join(_parameters(op.contract, f"{macro}_N"))
-        terms = describe_matrix(op.contract) if isinstance(op.contract, MatrixContract) else describe(op.contract)
-        comment = _comment(f"{terms}\n{proofs.get(symbol, _UNPROVED)}")
-        prototypes.append(f"{comment}\nvoid {symbol}({parameters});\n")
+    prototypes = [
+        prototype(symbol, op.contract, f"{macro}_N", proofs.get(symbol, _UNPROVED)) for symbol, op in ops.items()
+    ]
     return "\n".join(
         [
             f"/* {SIGNATURE} */",
-            _comment(f"{about}\n{_slots(ring)}\n{caveats(arithmetics)}"),
+            c_comment(f"{about}\n{_slots(ring)}\n{caveats(arithmetics)}"),
             f"#ifndef {macro}_H\n#define {macro}_H\n\n#include <stdint.h>\n",
+            *library_guards(kernel.scheme, [op.contract for op in ops.values()], macro),
             f"#define {macro}_N {ring.n}\n#define {macro}_Q {ring.q}\n",
             '#ifdef __cplusplus\nextern "C" {\n#endif\n',
             *prototypes,
             "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
         ]
     )
-
-
-def _parameters(contract: Contract, length: str) -> list[str]:
-    """The arrays of a call, as C declares them. Those that it leaves as they are are const."""
-    element = contract.element.name
-    if isinstance(contract, MatrixContract):
-        rows, columns = contract.shape
-        # C before C23 does not convert an array of arrays to a const one, so these are flat.
-        vector = "const " if contract.kind == "dot" else ""
-        counts = {f"{element} c": rows, f"const {element} a": rows * columns, f"{vector}{element} b": columns}
-        return [
-            f"{array}[{count} * {length}]" if count > 1 else f"{array}[{length}]" for array, count in counts.items()
-        ]
-    if contract.operands == 1:
-        return [f"{element} a[{length}]"]
-    const = "const " if contract.kind == "pointwise" else ""
-    return [f"{element} c[{length}]", f"{const}{element} a[{length}]", f"{const}{element} b[{length}]"]
 
 
 def _slots(ring: Ring) -> str:
@@ -179,7 +165,3 @@ def _slots(ring: Ring) -> str:
         f"{about}\nSlot i is a mod X^{degree} - psi^(2 {rev}(i) + 1), "
         f"in entries {degree}i to {degree}i + {degree - 1}, with the constant term first."
     )
-
-
-def _comment(text: str) -> str:
-    return "/* " + "\n * ".join(wrapped(text.replace("*/", "* /").replace("/*", "/ *"))) + " */"

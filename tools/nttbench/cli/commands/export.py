@@ -10,9 +10,13 @@ from nttbench.catalog.manifest import inside
 from nttbench.cli.board_options import FetchWaitStates, PortsKind
 from nttbench.cli.console import say
 from nttbench.cli.export_core import with_known_costs
+from nttbench.cli.export_library import export_back_end
 from nttbench.cli.export_proof import prove_export
 from nttbench.cli.options import ProofSeconds
+from nttbench.codegen.destination import Destination
 from nttbench.codegen.export import exported_files, find_destination, find_tuned, forgoes_tables, write_files
+from nttbench.codegen.libraries.back_end import plan_back_end
+from nttbench.codegen.libraries.interface import find_library
 from nttbench.errors import UsageError
 from nttbench.results import MemoryTiming
 from nttbench.ring.matrix import read_shape
@@ -32,6 +36,10 @@ def command(
     ] = None,
     isa: Annotated[
         str | None, Option("--isa", metavar="ISA", help="Of your core, such as rv32i, rv32imc or rv64gc.")
+    ] = None,
+    library: Annotated[
+        str | None,
+        Option("--for", metavar="LIBRARY", help="Write a proved back end for mlkem-native or mldsa-native."),
     ] = None,
     wait_states: Annotated[int | None, Option(metavar="N", help="Of your core's RAM.")] = None,
     fetch_wait_states: FetchWaitStates = None,
@@ -53,10 +61,18 @@ def command(
     seconds: ProofSeconds = None,
 ) -> None:
     """Write a tuned kernel as an assembly file and a C header for your own firmware, and print their paths."""
-    tuned, cores = find_tuned(kernel), _cores(core, MemoryTiming(wait_states, memory_ports, fetch_wait_states))
-    destination = find_destination(cores, isa, data_indexed_tables)
-    destination = replace(destination, core=with_known_costs(destination.core))
-    limit = proof_limit(prove, seconds)
+    memory, limit = MemoryTiming(wait_states, memory_ports, fetch_wait_states), proof_limit(prove, seconds)
+    if library is not None:
+        back_end = plan_back_end(find_library(library), kernel, op or (), prefix)
+        if shape is not None:
+            raise UsageError("--shape does not go with --for: a back end has the rows of every parameter set")
+        if limit is None:
+            raise UsageError("--no-prove does not go with --for: a back end is written only if it is proved")
+        # Both libraries promise that no address depends on a secret, so a core without caches is not enough.
+        destination = replace(_destination(core, isa, memory), may_index_by_data=data_indexed_tables)
+        export_back_end(back_end, destination, limit, out)
+        return
+    tuned, destination = find_tuned(kernel), _destination(core, isa, memory, data_indexed_tables)
     prover = functools.partial(prove_export, tuned, destination.isa, limit) if limit else None
     with inside("--shape"):
         matrix = None if shape is None else read_shape(shape)
@@ -66,6 +82,13 @@ def command(
             f"No address in this kernel depends on data, so it is slower than the {tuned.id} of `nttbench bench`.\n"
             "If your core has no cache, name it with --core, or give --data-indexed-tables."
         )
+
+
+def _destination(
+    core: str | None, isa: str | None, memory: MemoryTiming, data_indexed_tables: bool = False
+) -> Destination:
+    destination = find_destination(_cores(core, memory), isa, data_indexed_tables)
+    return replace(destination, core=with_known_costs(destination.core))
 
 
 def _cores(name: str | None, memory: MemoryTiming) -> list[Core]:

@@ -8,7 +8,7 @@ from nttbench.catalog.kernels.manifest import Share
 _PATTERNS: dict[Share, str] = {
     "sampling": r"sampl[a-z]+|rej|rejection|uniform|cbd|(get)?noise|challenge|matacc"
     r"|gen (a|at|matrix)|matrix expand|expand (a|s|mask|mat|matrix)",
-    "products": r"base ?mul|mul ?cache|point ?wise|matvec|multiply ntts|base case multiply",
+    "products": r"base ?mul|mul ?cache|point ?wise|matvec|dot|multiply ntts|base case multiply",
     "keccak": r"keccak[a-z]*|shake|sha|sponge",
     "ntt": r"(i|inv|inverse|f|fwd|forward)?ntt(inv|inverse)?",
 }

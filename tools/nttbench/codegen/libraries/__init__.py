@@ -1,0 +1,1 @@
+"""Arithmetic back ends for other libraries: what `export --for` writes."""
