@@ -18,3 +18,8 @@ def test_a_core_whose_manifest_says_that_it_simulates_slowly_starts_first():
 def test_a_whole_scheme_starts_before_a_transform_and_keccak():
     ranked = [("keccak", "permute"), ("ml-dsa", "ntt"), ("ml-kem-512", "keygen"), ("ml-dsa-87", "sign")]
     assert longest_first([job(kernel=f"{scheme}/ref", op=op) for scheme, op in ranked]) == [3, 2, 1, 0]
+
+
+def test_signing_many_messages_starts_before_signing_one():
+    one = job(kernel="ml-dsa-44/ref", op="sign")
+    assert longest_first([one, replace(one, options=replace(one.options, messages=64))]) == [1, 0]

@@ -7,8 +7,8 @@ from nttbench.records import Job, RingJob, is_ring_job
 
 _SECONDS_TO_BUILD = 0.5
 _CYCLES_PER_BUTTERFLY = 1000  # Over all of a job's inputs.
-_CYCLES_PER_INSTRUCTION = 50  # Of one call of a whole scheme, over all of its inputs.
-_SHARE_ON_SLOW_CORE = 15  # Such a core runs two of the inputs, and at about an instruction a cycle.
+_CYCLES_PER_INSTRUCTION = 4
+_WHOLE_INPUTS = 6
 
 
 def weight(job: Job) -> float:
@@ -25,8 +25,9 @@ def _ring_cycles(job: RingJob) -> int:
 
 
 def _whole_cycles(job: Job) -> int:
-    cycles = _CYCLES_PER_INSTRUCTION * standards()[job.kernel.scheme].instructions
-    return cycles // _SHARE_ON_SLOW_CORE if job.core.spec.slow else cycles
+    """A slow core runs only the warm-up input and the timed one."""
+    calls = (2 if job.core.spec.slow else _WHOLE_INPUTS) + (job.options.messages or 0)
+    return calls * _CYCLES_PER_INSTRUCTION * standards()[job.kernel.scheme].instructions
 
 
 def longest_first(jobs: Sequence[Job]) -> list[int]:
