@@ -19,11 +19,9 @@ KECCAK = ROOT / "firmware" / "whole" / "keccak"
 class Watched(Spike):
     """Spike under another name, with no cache. It keeps each request."""
 
-    cache_key = None
-
     def __init__(self, name):
         super().__init__()
-        self.name, self.requests = name, []
+        self.name, self.cache_key, self.requests = name, None, []
 
     def run(self, image, request):
         self.requests.append(request)
