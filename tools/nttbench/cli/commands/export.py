@@ -15,6 +15,7 @@ from nttbench.cli.export_proof import prove_export
 from nttbench.cli.options import ProofSeconds
 from nttbench.codegen.destination import Destination
 from nttbench.codegen.export import exported_files, find_destination, find_tuned, forgoes_tables, write_files
+from nttbench.codegen.keccak.export import find_permutation, permutation_files, safe_destination
 from nttbench.codegen.libraries.back_end import plan_back_end
 from nttbench.codegen.libraries.interface import find_library
 from nttbench.errors import UsageError
@@ -28,7 +29,8 @@ def command(
     kernel: Annotated[
         str,
         Argument(
-            metavar="KERNEL", help="Such as ml-kem/fast or ring-512-12289/compact, or a folder with a kernel.toml."
+            metavar="KERNEL",
+            help="Such as ml-kem/fast, ring-512-12289/compact or keccak/fast, or a folder with a kernel.toml.",
         ),
     ],
     core: Annotated[
@@ -71,6 +73,12 @@ def command(
         # Both libraries promise that no address depends on a secret, so a core without caches is not enough.
         destination = replace(_destination(core, isa, memory), may_index_by_data=data_indexed_tables)
         export_back_end(back_end, destination, limit, out)
+        return
+    if permutation := find_permutation(kernel):
+        if shape is not None:
+            raise UsageError("--shape goes with --op dot or --op matvec")
+        destination = safe_destination(_destination(core, isa, memory), _cores(core, memory))
+        print(*write_files(permutation_files(permutation, destination, op or (), prefix), out), sep="\n")
         return
     tuned, destination = find_tuned(kernel), _destination(core, isa, memory, data_indexed_tables)
     prover = functools.partial(prove_export, tuned, destination.isa, limit) if limit else None

@@ -48,14 +48,14 @@ def keccak_source(kernel: Kernel, symbol: str, destination: Destination) -> str:
 
 
 def summary(kernel: Kernel, code: TunedPermutation, destination: Destination) -> str:
-    """Says what the code needs, what it is tuned for, and what its timing rests on."""
+    """Says what the code needs, what it is tuned for, what its timing rests on, and how it is checked."""
     text = (
         f"{kernel.id} for {_needs(code, destination)}: Keccak-f[1600] of FIPS 202.\n"
         f"It is tuned for {destination}.\nNo branch and no address depends on data."
     )
     if code.multiplies:
         text += "\nIt rotates by multiplying, and assumes that a multiplication takes the same time for all operands."
-    return text
+    return f"{text}\nIt is tested, not proved: the generator's tests run such code for each kind of core."
 
 
 def _needs(code: TunedPermutation, destination: Destination) -> str:
