@@ -45,7 +45,7 @@ def test_a_division_by_q_is_found_on_a_core_whose_divider_hides_it(tmp_path):
     assert (use, file) == ("division", "encode.c")
     assert "/ opaque(Q)" in text
     assert check.comparison.leaks == ()
-    assert "this core's time did not differ" in secrets_report(check)
+    assert "256 times on random-1\n  this core's time did not differ: 40 cycles" in secrets_report(check)
 
 
 def test_the_sampling_of_a_matrix_from_a_secret_seed_is_no_leak_and_needs_no_public_function():
@@ -86,6 +86,14 @@ def test_a_branch_inside_a_round_of_signing_is_found(tmp_path):
     assert lines(checked(planted(tmp_path, "ml-dsa-44/fast", "sign", "ml-dsa/rounding.c", old, new))) == [
         ("branch", "rounding.c", new)
     ]
+
+
+@pytest.mark.slow
+def test_a_custom_instruction_in_the_swapped_transform_hides_no_division(tmp_path):
+    swapped = planted(tmp_path, "ml-kem-512/ref", "decaps", *KYBERSLASH, ntt="modmul")
+    check = check_secrets(swapped, 1, workers=1, unswapped=planted(tmp_path, "ml-kem-512/ref", "decaps", *KYBERSLASH))
+    assert [found.use for found in check.dependences] == ["division"]
+    assert "stand-in: ml-kem/ref was followed" in secrets_report(check)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from nttbench.cli.options import ProofSeconds, selecting
 from nttbench.cli.single import working_on
 from nttbench.cli.traced_job import traced_job
 from nttbench.errors import Refusal, Refuted, UsageError
-from nttbench.records import is_whole_job
-from nttbench.sweep.plan import proof_limit
+from nttbench.records import WholeJob, is_whole_job
+from nttbench.sweep.plan import plan_one, proof_limit
 from nttbench.sweep.selection import Selection
 from nttbench.trace.leak import RANDOM_INPUTS, check_leaks
 from nttbench.trace.leak_text import leak_report
@@ -53,7 +53,7 @@ def command(
         if prove:
             say("skipped the proof: the prover knows only transforms and products")
         with working_on(job) as status:
-            secrets = check_secrets(job, random, public or (), workers, status)
+            secrets = check_secrets(job, random, public or (), workers, status, _unswapped(selection))
         print(secrets_report(secrets))
         raise typer.Exit(1 if secrets.leaks else 0)
     if public:
@@ -65,3 +65,9 @@ def command(
             raise Refusal(refuted.cause, f"{refuted}\n{replay_advice(selection, job, refuted.values)}") from None
     print(leak_report(check))
     raise typer.Exit(1 if check.leaks else 0)
+
+
+def _unswapped(selection: Selection) -> WholeJob | None:
+    """The job with its own transform, if --ntt has replaced that."""
+    job = plan_one(replace(selection, ntt=())) if selection.ntt else None
+    return job if job and is_whole_job(job) else None

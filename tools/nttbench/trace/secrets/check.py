@@ -4,7 +4,7 @@ Traces can be compared only between inputs that share all their public data. A c
 secrets has no such inputs, so there only the core's costs tell which operands change the time.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,7 +12,7 @@ from nttbench.backends.registry import tracer_for
 from nttbench.backends.verilator import Observation, Watch
 from nttbench.errors import Refusal, UsageError
 from nttbench.image.build import build_image
-from nttbench.image.places import DRIVER, Place, Places
+from nttbench.image.places import DRIVER, Place, Places, SourceLine
 from nttbench.measure.costs import with_costs
 from nttbench.measure.runs import request_for
 from nttbench.measure.stages import Progress, Stage, Status
@@ -34,7 +34,7 @@ _FURTHEST_READER = 16  # Instructions from a division to the one that waits for 
 
 @dataclass(frozen=True)
 class Dependence:
-    """An instruction that used a secret so many `times` on an `input`, first as the call's instruction `index`.
+    """A line of source that used a secret so many `times` on an `input`, first as the call's instruction `index`.
 
     Of a division, `cycles` has what it took on the core, on average over each of several inputs.
     """
@@ -53,8 +53,9 @@ class SecretsCheck:
     """What the check of a whole scheme saw.
 
     `secrets` and `published` name the secret inputs, and the values derived from them that are public. `followed` has
-    the instructions of each input that was followed, of which those in `left_out` were in public functions. If there
-    is none, `obstacle` says why. `absent` are the names of --public that no function has.
+    the instructions of each input that was followed, of which those in `left_out` were in public functions. An
+    `obstacle` kept Python from running the job itself; any inputs were then followed with the transform `stand_in`.
+    `absent` are the names of --public that no function has.
     """
 
     job: str
@@ -64,6 +65,7 @@ class SecretsCheck:
     left_out: Counter[str]
     absent: tuple[str, ...]
     obstacle: str | None
+    stand_in: str | None
     dependences: tuple[Dependence, ...]
     comparison: LeakCheck | None
 
@@ -78,25 +80,27 @@ def check_secrets(
     public: Sequence[str] = (),
     workers: int | None = None,
     status: Status = lambda _: None,
+    unswapped: WholeJob | None = None,
 ) -> SecretsCheck:
-    """Follows the secrets, and compares traces if it can. `public` names functions beside those of the manifest."""
+    """Follows the secrets, and compares traces if it can. `public` names functions beside those of the manifest.
+
+    If Python cannot run a transform that was swapped in, the secrets are followed through the `unswapped` job.
+    """
     workload = job.op.workload(job.kernel.scheme)
     secrets = tuple(buffer.secret_text for buffer in workload.buffers if buffer.is_input and buffer.secret)
     if not secrets:
         raise UsageError(f"{job.op.name} has no secret input, so its time can leak none")
     status(Progress(Stage.COMPILING, "building"))
     job = replace(with_costs(job), proof_seconds=None)
-    calls = _Calls(job, [*job.kernel.public, *public])
-    obstacle = None
-    try:
-        for given in _inputs_to_follow(job, random_count):
-            status(Progress(Stage.RUNNING, f"following the secrets of {given.name}"))
-            calls.follow(given)
-    except Trap as trap:
-        obstacle = f"{trap.reason}, at {calls.image.locate(trap.pc)}"
-        if workload.published:
-            advice = "check it without an accelerator or custom instructions, and check those on their own"
-            raise Refusal("trap", f"leak cannot follow the secrets through {obstacle}\n  {advice}") from None
+    calls, stand_in = _Calls(job, public), None
+    obstacle = calls.follow_all(random_count, status)
+    if obstacle and unswapped:
+        others = _Calls(with_costs(unswapped), public)
+        if not others.follow_all(random_count, status):
+            calls, stand_in = others, unswapped.kernel.ntt or "its own transform"
+    if obstacle and not stand_in and workload.published:
+        advice = "check it without an accelerator or custom instructions, and check those on their own"
+        raise Refusal("trap", f"leak cannot follow the secrets through {obstacle}\n  {advice}")
     comparison = None
     if not workload.published and not any(followed.steered for followed in calls.followed.values()):
         usual = _RANDOM_LONG_CALLS if job.op.varies_by_design else RANDOM_INPUTS
@@ -109,9 +113,15 @@ def check_secrets(
         left_out=sum((followed.left_out for followed in calls.followed.values()), Counter()),
         absent=tuple(name for name in public if not calls.has_function(name)),
         obstacle=obstacle,
+        stand_in=stand_in,
         dependences=tuple(calls.dependences()),
         comparison=comparison,
     )
+
+
+def origin_of(place: Place) -> SourceLine | str:
+    """What findings are told apart by: a line of source, or else a function, such as one of the compiler's library."""
+    return place.source if place.source and place.source.text else place.function
 
 
 def _inputs_to_follow(job: WholeJob, random_count: int | None) -> Iterator[Input]:
@@ -128,16 +138,26 @@ class _Calls:
 
     def __init__(self, job: WholeJob, public: Sequence[str]) -> None:
         self._job, self._workload = job, job.op.workload(job.kernel.scheme)
-        self.image, self._simulator = build_image(job), tracer_for(job.system)
+        self._image, self._simulator = build_image(job), tracer_for(job.system)
         compiler = find_compiler(job.options.compiler)
-        self._places = Places(self.image, compiler)
-        self._public = public_code(self.image, compiler, [*public, *job.op.usually_public])
+        self._places = Places(self._image, compiler)
+        self._public = public_code(self._image, compiler, [*job.kernel.public, *public, *job.op.usually_public])
         self.followed: dict[str, Followed] = {}
         self._observed: dict[str, Observation] = {}
 
-    def follow(self, given: Input) -> None:
+    def follow_all(self, random_count: int | None, status: Status) -> str | None:
+        """Follows each input. Returns what stopped that, if anything did."""
+        try:
+            for given in _inputs_to_follow(self._job, random_count):
+                status(Progress(Stage.RUNNING, f"following the secrets of {given.name}"))
+                self._follow(given)
+        except Trap as trap:
+            return f"{trap.reason}, at {self._image.locate(trap.pc)}"
+        return None
+
+    def _follow(self, given: Input) -> None:
         """Raises Refusal unless both calls are right and take the same way, and Trap if only the core can make it."""
-        image, workload, run = self.image, self._workload, self._observe(given).run
+        image, workload, run = self._image, self._workload, self._observe(given).run
         assert run.windows
         hart = loaded_hart(image, replace(request_for(self._job, given), inspect=False))
         run_to_call(image, hart)
@@ -155,20 +175,24 @@ class _Calls:
         return any(is_named(found, name) for found in {*self._public.entries.values(), *self._public.inlined.values()})
 
     def dependences(self) -> Iterator[Dependence]:
-        """The first use of each kind on each line of source, in the order of the calls."""
-        seen = set()
+        """The first use of each kind from each origin, in the order of the calls."""
+        seen: set[tuple[Use, SourceLine | str]] = set()
         for name, followed in self.followed.items():
+            alike: defaultdict[tuple[Use, SourceLine | str], list[SecretUse]] = defaultdict(list)
             for use in followed.uses:
-                place = self._places.at(use.pc)
-                if (key := (use.use, place.source or place.function)) not in seen:
-                    seen.add(key)
-                    callers = tuple(at for at in map(self._places.at, use.callers) if at.function != DRIVER)
-                    cycles = self._cycles_of(use) if use.use == "division" else {}
-                    yield Dependence(use.use, place, use.index, callers, name, use.times, cycles)
+                alike[use.use, origin_of(self._places.at(use.pc))].append(use)
+            yield from (self._dependence(name, uses) for key, uses in alike.items() if key not in seen)
+            seen |= alike.keys()
+
+    def _dependence(self, name: str, uses: Sequence[SecretUse]) -> Dependence:
+        first, times = uses[0], sum(use.times for use in uses)
+        callers = tuple(place for place in map(self._places.at, first.callers) if place.function != DRIVER)
+        cycles = self._cycles_of(first) if first.use == "division" else {}
+        return Dependence(first.use, self._places.at(first.pc), first.index, callers, name, times, cycles)
 
     def _observe(self, given: Input) -> Observation:
         job, request = self._job, request_for(self._job, given)
-        seen = checked_observation(job, self.image, self._simulator, [given], request, Watch())
+        seen = checked_observation(job, self._image, self._simulator, [given], request, Watch())
         if given.name in (TIMED_INPUT, WARM_UP_INPUT):
             self._observed[given.name] = seen
         return seen
@@ -177,7 +201,8 @@ class _Calls:
         """A division's mean cycles on two inputs. A core that goes on meanwhile charges them to a later instruction."""
         if WARM_UP_INPUT not in self._observed:
             self._observe(self._workload.random_input(WARM_UP_INPUT))
-        addresses, means = list(self._until_read(use.pc)), {}
+        divider, means = self._job.core.costs.div, {}
+        addresses = list(self._until_read(use.pc)) if divider.interval > divider.cycles else [use.pc]
         for name, observation in self._observed.items():
             costs = {pc: cycles / times for pc, cycles, times in observation.costs if pc in addresses}
             if use.pc in costs:

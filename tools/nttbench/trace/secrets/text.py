@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nttbench.trace.leak_text import MOST_LEAKS, cycle_range, leak_text, where_it_ran
-from nttbench.trace.secrets.check import Dependence, SecretsCheck
+from nttbench.trace.secrets.check import Dependence, SecretsCheck, origin_of
 from nttbench.trace.secrets.follower import Use
 from nttbench.wording import first_few, plural
 
@@ -42,10 +42,12 @@ def _account(check: SecretsCheck) -> Iterator[str]:
         verdict = found if check.dependences else "no branch, address or division depends on them"
         yield f"followed: the secrets through {total:,} instructions of {first_few(list(check.followed))}; {verdict}"
         yield f"left out: {_left_out(check, total)}"
-    if check.obstacle:
+    if check.stand_in:
+        yield f"stand-in: {check.stand_in} was followed, as the swapped transform has {check.obstacle}"
+    elif check.obstacle:
         yield f"NOT followed: the secrets, past {check.obstacle}; so a division shows only if this core's time differs"
     if check.absent:
-        yield f"unused:   the image has no function {' or '.join(check.absent)}, which --public names"
+        yield f"unused:   the image has no function {' or '.join(map(repr, check.absent))}, which --public names"
     if comparison := check.comparison:
         same = "" if comparison.leaks else ", with the same PCs, data addresses and time for each instruction"
         yield (
@@ -67,9 +69,9 @@ def _findings(check: SecretsCheck) -> Iterator[str]:
     """The uses of secrets, divisions first, and then what only the comparison has found."""
     yield from map(_dependence, sorted(check.dependences, key=lambda found: found.use != "division"))
     if comparison := check.comparison:
-        known = {(found.use, found.place.source or found.place.function) for found in check.dependences}
+        known = {(found.use, origin_of(found.place)) for found in check.dependences}
         for leak in comparison.leaks:
-            if (leak.kind, leak.place.source or leak.place.function) not in known:
+            if (leak.kind, origin_of(leak.place)) not in known:
                 yield leak_text(leak, next(iter(comparison.cycles)))
 
 
@@ -81,8 +83,8 @@ def _dependence(found: Dependence) -> str:
 
 
 def _division_time(cycles: dict[str, float]) -> str:
-    inputs, until = " and ".join(cycles), "cycles on average until its result was used"
+    where = f"cycles on average, on {' and '.join(cycles)}"
     if len(set(cycles.values())) == 1:
         mean = next(iter(cycles.values()))
-        return f"this core's time did not differ: {mean:.4g} {until}, on {inputs}; but many dividers end early"
-    return f"this core's time differed: {' and '.join(f'{mean:.3f}' for mean in cycles.values())} {until}, on {inputs}"
+        return f"this core's time did not differ: {mean:.4g} {where}; but many dividers end early"
+    return f"this core's time differed: {' and '.join(f'{mean:.3f}' for mean in cycles.values())} {where}"
