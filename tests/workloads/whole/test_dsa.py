@@ -19,10 +19,12 @@ LAX = Interface(strict=False)
 VALID = {
     *("random-1", "random-2", "empty-message", "long-message", "long-context"),
     *("z-below-bound", "hints-at-omega", "hints-on-zero"),
+    *("block-less-one", "whole-block", "candidate-q", "largest-index", "rounding-tie", "rounding-wrap"),
 }
 # Each malformed signature, and the one rule that it breaks.
 BROKEN_RULES = {
     "hints-unordered": "order",
+    "hints-unordered-last": "order",
     "hint-repeated": "repetition",
     "hint-padding": "padding",
     "hint-padding-last": "padding",
@@ -61,15 +63,21 @@ def norm(vector):
     return max(map(abs, coefficients(vector)))
 
 
-def first_round(scheme, parts):
-    """By how much each checked quantity of the first round exceeds the most that is allowed."""
+def first_vectors(scheme, parts):
+    """y, w, c s1, c s2 and c t0 of the first round."""
     with dsa_oracle.oracle_of(DSAS[scheme]) as o:
         rho, key, tr, *secrets = o._unpack_sk(parts["sk"])
         mu = o._h(tr + bytes(2) + parts["message"], 64)
         y = o._expand_mask_vector(o._h(key + parts["coins"] + mu, 64), 0)
         w = (o._expand_matrix_from_seed(rho) @ y.to_ntt()).from_ntt()
         c = o.R.sample_in_ball(signature(scheme, parts).challenges[0], o.tau).to_ntt()
-        cs1, cs2, ct0 = (secret.to_ntt().scale(c).from_ntt() for secret in secrets)
+        return y, w, *(secret.to_ntt().scale(c).from_ntt() for secret in secrets)
+
+
+def first_round(scheme, parts):
+    """By how much each checked quantity of the first round exceeds the most that is allowed."""
+    y, w, cs1, cs2, ct0 = first_vectors(scheme, parts)
+    with dsa_oracle.oracle_of(DSAS[scheme]) as o:
         return {
             "z": norm(y + cs1) - (o.gamma_1 - o.beta - 1),
             "r0": norm((w - cs2).low_bits(2 * o.gamma_2)) - (o.gamma_2 - o.beta - 1),
@@ -156,9 +164,47 @@ def test_each_check_of_a_round_decides_alone_on_both_sides_of_its_bound(scheme):
             assert excesses.pop(check) == excess
             assert max(excesses.values()) <= 0
             assert signature(scheme, found[name]).rounds == 1 + excess
-    cheap = ("random-2", "empty-message", "long-message", "long-context")
-    assert [signature(scheme, found[name]).rounds for name in cheap] == [1, 1, 1, 1]
+    cheap = (
+        "random-2",
+        "empty-message",
+        "long-message",
+        "long-context",
+        "block-less-one",
+        "whole-block",
+        "candidate-q",
+    )
+    assert {signature(scheme, found[name]).rounds for name in cheap} == {1}
     assert any(found["random-2"]["coins"])
+
+
+@pytest.mark.parametrize("scheme", EACH_SET)
+def test_a_signature_meets_each_edge_of_make_hint(scheme):
+    found, gamma2 = inputs(scheme, "sign"), DSAS[scheme].gamma2
+    for name, low, has_high_part in [
+        ("low-at-gamma2", gamma2, True),
+        ("low-at-minus-gamma2", -gamma2, True),
+        ("zero-at-minus-gamma2", -gamma2, False),
+    ]:
+        _, w, _, cs2, ct0 = first_vectors(scheme, found[name])
+        w1, w0 = w.decompose(2 * gamma2)
+        assert (has_high_part, low) in zip(map(bool, coefficients(w1)), coefficients(w0 - cs2 + ct0), strict=True)
+        assert signature(scheme, found[name]).rounds == 1
+
+
+@pytest.mark.parametrize("scheme", EACH_SET)
+def test_verify_meets_the_ties_of_decompose(scheme):
+    found = inputs(scheme, "verify")
+    with dsa_oracle.oracle_of(DSAS[scheme]) as o:
+        for name, value in [("rounding-tie", o.gamma_2), ("rounding-wrap", -o.gamma_2)]:
+            _, z, _ = o._unpack_sig(found[name]["signature"][: o._sig_size()])
+            assert value in coefficients((o._expand_matrix_from_seed(found[name]["pk"][:32]) @ z.to_ntt()).from_ntt())
+
+
+@pytest.mark.parametrize("scheme", EACH_SET)
+def test_a_challenge_draws_the_largest_index_that_it_may(scheme):
+    dsa, data = DSAS[scheme], inputs(scheme, "verify")["largest-index"]["signature"]
+    stream = iter(hashlib.shake_256(data[: dsa.challenge_bytes]).digest(500)[8:])
+    assert any(next(j for j in stream if j <= i) == i for i in range(256 - dsa.tau, 256))
 
 
 def test_ct0_alone_rejects_a_round_in_the_one_set_where_it_can():

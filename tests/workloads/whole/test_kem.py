@@ -61,6 +61,31 @@ def test_only_the_comparison_of_one_byte_shows_a_damaged_ciphertext(scheme, name
 
 
 @pytest.mark.parametrize("scheme", KEMS)
+def test_no_damaged_ciphertext_changes_the_message(scheme):
+    kem, decaps = KEMS[scheme], workload_for(scheme, "decaps")
+    for parts in (decaps.contents(given) for given in decaps.inputs("all") if given.name.startswith("damaged")):
+        message = kem_oracle.oracle_of(kem)._k_pke_decrypt(parts["dk"][: kem.vector_bytes], parts["ct"])
+        assert message == bytes(range(64, 96))
+
+
+@pytest.mark.parametrize("scheme", KEMS)
+@pytest.mark.parametrize("part", ["u", "v"])
+def test_compress_meets_the_nearest_value_on_each_side_of_a_tie(scheme, part, monkeypatch):
+    oracle, parts = kem_oracle.oracle_of(KEMS[scheme]), contents(scheme, "encaps", f"{part}-near-ties")
+    compress, remainders = oracle.R.element.compress, set()
+
+    def noted(polynomial, d):
+        remainders.update((d, (coefficient << d) % 3329) for coefficient in polynomial.coeffs)
+        return compress(polynomial, d)
+
+    monkeypatch.setattr(oracle.R.element, "compress", noted)
+    _, ct = oracle._encaps_internal(parts["ek"], parts["coins"])
+    d = {"u": oracle.du, "v": oracle.dv}[part]
+    assert {(d, 1664), (d, 1665)} <= remainders
+    assert contents(scheme, "decaps", f"{part}-near-ties")["ct"] == ct
+
+
+@pytest.mark.parametrize("scheme", KEMS)
 @pytest.mark.parametrize("op", ["encaps", "decaps"])
 def test_kyber_py_refuses_just_the_keys_that_are_called_invalid(scheme, op):
     workload, oracle, refused = workload_for(scheme, op), kem_oracle.oracle_of(KEMS[scheme]), []

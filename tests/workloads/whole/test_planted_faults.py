@@ -12,7 +12,12 @@ pytestmark = pytest.mark.needs("spike")
 COMPARISON = "differ(c, secret.c, CIPHERTEXT_BYTES)"
 HASH_CHECK = "differ(h, dk + DK_HASH, SEED_BYTES)"
 SHORT_COMPARISON = ("decaps", "kem.c", COMPARISON, "differ(c, secret.c, CIPHERTEXT_BYTES - 16)", "damaged-ct-last")
+CANCELLING_COMPARISON = "({ uint8_t r = 0; for (int i = 0; i < CIPHERTEXT_BYTES; i++) r %s; r != 0; })"
+GAPPED_COMPARISON = "differ(c, secret.c, 320) | differ(c + 640, secret.c + 640, 128)"
 KEM_FAULTS = [
+    ("decaps", "kem.c", COMPARISON, CANCELLING_COMPARISON % "^= c[i] ^ secret.c[i]", "damaged-ct-twice"),
+    ("decaps", "kem.c", COMPARISON, CANCELLING_COMPARISON % "+= c[i] - secret.c[i]", "damaged-ct-twice"),
+    ("decaps", "kem.c", COMPARISON, GAPPED_COMPARISON, "damaged-ct-u1"),
     ("keygen", "sample.c", "candidate < Q", "candidate <= Q", "random-2|random-1|long-sampling"),
     ("encaps", "encode.c", "is_less(Q - 1, field)", "is_less(Q, field)", "invalid-ek-first"),
     ("encaps", "encode.c", "is_less(Q - 1, field)", "is_less(Q - 2, field)", "random-2|random-1|largest-ek"),
@@ -22,7 +27,19 @@ KEM_FAULTS = [
     ("decaps", "kem.c", HASH_CHECK, "differ(h, dk + DK_HASH, 16)", "invalid-dk-last"),
 ]
 REPEATED_HINT = ("verify", "encode.c", "in[j - 1] >= in[j]", "in[j - 1] > in[j]", "hint-repeated|hint-applied-twice")
+LAST_PADDING = "bytes[sponge->rate - 1] ^= 0x80"
+LOST_SUFFIX = f"{LAST_PADDING} ^ (sponge->position == sponge->rate - 1 ? suffix : 0)"
+BLOCK_IS_FULL = "sponge->position += count;\n        if ("
 DSA_FAULTS = [
+    ("sign", "../sponge/sponge.c", LAST_PADDING, LOST_SUFFIX, "block-less-one"),
+    ("verify", "../sponge/sponge.c", BLOCK_IS_FULL, f"{BLOCK_IS_FULL}length && ", "whole-block"),
+    ("sign", "sample.c", "candidate < Q", "candidate <= Q", "candidate-q"),
+    ("sign", "reduce.h", "is_less(GAMMA2, low)", "is_less(GAMMA2 - 1, low)", "low-at-gamma2"),
+    ("sign", "reduce.h", "is_less(0, high)", "0", "low-at-minus-gamma2"),
+    ("sign", "reduce.h", "is_less(0, high)", "1", "zero-at-minus-gamma2"),
+    ("verify", "reduce.h", "r + GAMMA2 - 1", "r + GAMMA2", "rounding-tie"),
+    ("verify", "reduce.h", "r + GAMMA2 - 1", "r + GAMMA2 - 2", "rounding-wrap"),
+    ("verify", "encode.c", "in[j - 1] >= in[j]", "i == 0 && in[j - 1] >= in[j]", "hints-unordered-last"),
     ("keygen", "sample.c", "candidate < Q", "candidate <= Q", "candidate-q"),
     ("sign", "sign.c", "GAMMA1 - BETA", "GAMMA1 - BETA + 1", "z-at-bound"),
     ("sign", "sign.c", "GAMMA1 - BETA", "GAMMA1 - BETA - 1", "z-below-bound"),

@@ -16,8 +16,12 @@ LENGTHS = Buffer("lengths", WORD, 3, "in", secret=False)  # Of the message, the 
 MESSAGE = byte_buffer("message", "in", Field("M", 1024))
 CONTEXT = byte_buffer("context", "in", Field("ctx", LONGEST_CONTEXT + 1))
 LONG_MESSAGE = random_bytes("long-message", MESSAGE.length)
+BLOCK_MESSAGE = LONG_MESSAGE[: 136 - 64 - 2]  # After tr and an empty context, it fills one block of SHAKE256.
 LONG_CONTEXT = random_bytes("long-context", LONGEST_CONTEXT)
 TOO_LONG_CONTEXT = random_bytes("long-context", CONTEXT.length)
+CANDIDATE_Q = "a matrix with a candidate that equals q, which must be rejected"
+BLOCK_LESS_ONE = "a message that leaves one byte of a block of SHAKE256 for all of the padding"
+WHOLE_BLOCK = "a message that ends with a block of SHAKE256"
 
 
 def numbered_message(number: int) -> bytes:
@@ -96,8 +100,7 @@ class DsaKeygen(DsaWorkload):
         found = self.dsa.found
         purpose = "a secret polynomial whose sampling needs one more block of SHAKE256 than the least"
         yield self.case("long-sampling", purpose, coins=numbered_seed(found.long_sampling))
-        purpose = "a matrix with a candidate that equals q, which must be rejected"
-        yield self.case("candidate-q", purpose, coins=numbered_seed(found.candidate_q))
+        yield self.case("candidate-q", CANDIDATE_Q, coins=numbered_seed(found.candidate_q))
 
     def _further(self) -> Iterator[Input]:
         purpose = "a coefficient of t whose low part is 2^12, where Power2Round must round down"

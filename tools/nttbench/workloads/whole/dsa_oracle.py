@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+Q = 8380417
 N = 256
 SEED_BYTES = 32
 LONGEST_CONTEXT = 255
@@ -31,6 +32,13 @@ class FoundSeeds(NamedTuple):
     z_below_bound: int
     r0_below_bound: int
     hints_at_omega: int
+    block_less_one: int
+    whole_block: int
+    with_candidate_q: int
+    low_at_gamma2: int
+    low_at_minus_gamma2: int
+    zero_at_minus_gamma2: int
+    largest_index: int
     large_ct0: int | None
 
 
@@ -44,6 +52,7 @@ class Dsa:
     eta: int
     tau: int
     gamma1: int
+    gamma2: int
     omega: int
     challenge_bytes: int
     typical: int
@@ -128,6 +137,17 @@ def forged(dsa: Dsa, message: bytes, z: Sequence[int], hints: Sequence[Sequence[
         commitment = moved.bit_pack_w(oracle.gamma_2)
         challenge = oracle._h(oracle.prehash_external_mu(pk, message) + commitment, dsa.challenge_bytes)
         return bytes(challenge + response.bit_pack_z(dsa.gamma1))
+
+
+def response_for(dsa: Dsa, value: int) -> list[int]:
+    """A z within its bound, for which A z has this value as a coefficient under the weak key.
+
+    Only the first coefficient of z is not 0, so A z is a multiple of the matrix's first column.
+    """
+    with oracle_of(dsa):
+        column = [each for row in range(dsa.rows) for each in _weak_matrix(dsa)[row, 0].from_ntt().coeffs]
+    factors = (value * pow(each, -1, Q) % Q for each in column if each % Q)
+    return [next(factor for factor in factors if factor < dsa.z_bound), *[0] * (dsa.columns * N - 1)]
 
 
 @functools.cache

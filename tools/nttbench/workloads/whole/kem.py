@@ -46,6 +46,12 @@ class KemWorkload(SchemeWorkload):
     def _long_sampling_coins(self) -> bytes:
         return numbered_seed(self.kem.long_sampling) + bytes(SEED_BYTES)
 
+    def _near_ties(self) -> Iterator[tuple[str, str, bytes]]:
+        """The name, the purpose and the m of each input on which a rough Compress rounds wrongly."""
+        for part, number in (("u", self.kem.u_near_ties), ("v", self.kem.v_near_ties)):
+            purpose = f"coefficients of {part} on both sides of a tie in Compress"
+            yield f"{part}-near-ties", purpose, numbered_seed(number)
+
 
 @dataclass(frozen=True)
 class KemKeygen(KemWorkload):
@@ -100,6 +106,8 @@ class Encaps(KemWorkload):
         yield self._changed_key("invalid-ek-4095", "a key with one coefficient of 4095", [N + 1], 4095)
         ek = self.contents(self.random_input(TIMED_INPUT))["ek"]
         yield self.case("all-ones", "a seed m with every bit set", ek=ek, coins=_ONES * SEED_BYTES)
+        for name, purpose, m in self._near_ties():
+            yield self.case(name, purpose, ek=ek, coins=m)
         yield self.random_input("random-3")
 
     def _changed_key(self, name: str, purpose: str, places: Iterable[int], value: int) -> Input:
@@ -128,15 +136,21 @@ class Decaps(KemWorkload):
 
     def _basic(self) -> Iterator[Input]:
         """A change in a coefficient's lowest bit leaves the message, so only the comparison of that byte shows it."""
-        yield self._damaged_ciphertext("damaged-ct-first", "first", 0, 0)
-        yield self._damaged_ciphertext("damaged-ct-last", "last", -1, 8 - self.kem.dv)
+        yield self._damaged_ciphertext("damaged-ct-first", "its first byte", (0, 0))
+        yield self._damaged_ciphertext("damaged-ct-last", "its last byte", (-1, 8 - self.kem.dv))
         yield self._damaged_key("invalid-dk-first", "the first byte of H(ek)", -2 * SEED_BYTES)
         yield self._damaged_key("invalid-dk-last", "the last byte of H(ek)", -SEED_BYTES - 1)
 
     def _further(self) -> Iterator[Input]:
         u, v = self._ct("in").fields
         dk = self.contents(self.random_input(TIMED_INPUT))["dk"]
-        yield self._damaged_ciphertext("damaged-ct-middle", "middle", u.size, 0)
+        yield self._damaged_ciphertext("damaged-ct-middle", "the first byte of v", (u.size, 0))
+        for index in range(self.kem.k):
+            last = (index + 1) * u.size // self.kem.k - 1
+            yield self._damaged_ciphertext(f"damaged-ct-u{index}", f"the last byte of u[{index}]", (last, 0))
+        yield self._damaged_twice("damaged-ct-twice")
+        for name, purpose, m in self._near_ties():
+            yield self._exchange(name, purpose, self._seeds(TIMED_INPUT)[0], m)
         yield self._damaged_key("invalid-dk-rho", "the last byte of its ek", -2 * SEED_BYTES - 1)
         yield self._exchange("long-sampling", _LONG_SAMPLING, self._long_sampling_coins(), bytes(SEED_BYTES))
         yield self.case("all-zero", "a ciphertext of zeros", ct=b"", dk=dk)
@@ -147,10 +161,20 @@ class Decaps(KemWorkload):
         ek, dk = oracle.key_pair(self.kem, coins)
         return self.case(name, purpose, ct=oracle.encapsulated(self.kem, ek, m)[0], dk=dk)
 
-    def _damaged_ciphertext(self, name: str, where: str, index: int, bit: int) -> Input:
+    def _damaged_ciphertext(self, name: str, where: str, *places: tuple[int, int]) -> Input:
+        """The timed input, with a bit changed at each place, which is a byte and a bit of it."""
         timed = self.contents(self.random_input(TIMED_INPUT))
-        purpose = f"a ciphertext with a wrong bit in its {where} byte, so ss must be the implicit rejection J(z, ct)"
-        return self.case(name, purpose, ct=flipped(timed["ct"], index, bit), dk=timed["dk"])
+        ct = timed["ct"]
+        for index, bit in places:
+            ct = flipped(ct, index, bit)
+        purpose = f"a ciphertext with a wrong bit in {where}, so ss must be the implicit rejection J(z, ct)"
+        return self.case(name, purpose, ct=ct, dk=timed["dk"])
+
+    def _damaged_twice(self, name: str) -> Input:
+        """One bit is set and one cleared, whole words apart, so the differences cancel in a sum or an XOR."""
+        ct, step = self.contents(self.random_input(TIMED_INPUT))["ct"], 8 * self.kem.du
+        other = next(index for index in range(0, len(ct), step) if (ct[index] ^ ct[0]) & 1)
+        return self._damaged_ciphertext(name, "each of two bytes", (0, 0), (other, 0))
 
     def _damaged_key(self, name: str, where: str, index: int) -> Input:
         timed = self.contents(self.random_input(TIMED_INPUT))

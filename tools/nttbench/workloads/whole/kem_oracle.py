@@ -17,7 +17,8 @@ class Kem:
     """A parameter set, with its name in kyber-py.
 
     The numbered seed `long_sampling` gives a matrix of which one entry needs a fourth block of SHAKE128, and among
-    whose candidates are both q - 1 and q.
+    whose candidates are both q - 1 and q. Under the timed key, the numbered seeds `u_near_ties` and `v_near_ties` are
+    an m for which that part has the two coefficients that come nearest to a tie in Compress.
     """
 
     oracle: str
@@ -25,6 +26,8 @@ class Kem:
     du: int
     dv: int
     long_sampling: int
+    u_near_ties: int
+    v_near_ties: int
 
     @property
     def vector_bytes(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from nttbench.workloads.whole.base import STANDARD, Interface, WholeWorkload
 from nttbench.workloads.whole.dsa import DsaKeygen
-from nttbench.workloads.whole.dsa_oracle import Dsa, FoundSeeds
+from nttbench.workloads.whole.dsa_oracle import Dsa, FoundSeeds, Q
 from nttbench.workloads.whole.keccak import Permute
 from nttbench.workloads.whole.kem import Decaps, Encaps, KemKeygen
 from nttbench.workloads.whole.kem_oracle import Kem
@@ -12,9 +12,9 @@ from nttbench.workloads.whole.signing import Sign
 from nttbench.workloads.whole.verifying import Verify
 
 KEMS = {
-    "ml-kem-512": Kem("ML_KEM_512", k=2, du=10, dv=4, long_sampling=1053),
-    "ml-kem-768": Kem("ML_KEM_768", k=3, du=10, dv=4, long_sampling=16),
-    "ml-kem-1024": Kem("ML_KEM_1024", k=4, du=11, dv=5, long_sampling=6),
+    "ml-kem-512": Kem("ML_KEM_512", k=2, du=10, dv=4, long_sampling=1053, u_near_ties=4, v_near_ties=698),
+    "ml-kem-768": Kem("ML_KEM_768", k=3, du=10, dv=4, long_sampling=16, u_near_ties=24, v_near_ties=7),
+    "ml-kem-1024": Kem("ML_KEM_1024", k=4, du=11, dv=5, long_sampling=6, u_near_ties=14, v_near_ties=41),
 }
 DSAS = {
     "ml-dsa-44": Dsa(
@@ -24,6 +24,7 @@ DSAS = {
         eta=2,
         tau=39,
         gamma1=2**17,
+        gamma2=(Q - 1) // 88,
         omega=80,
         challenge_bytes=32,
         typical=6,
@@ -41,6 +42,13 @@ DSAS = {
             z_below_bound=494,
             r0_below_bound=217,
             hints_at_omega=957,
+            block_less_one=1,
+            whole_block=1,
+            with_candidate_q=0,
+            low_at_gamma2=783,
+            low_at_minus_gamma2=383,
+            zero_at_minus_gamma2=7804,
+            largest_index=13,
             large_ct0=776,
         ),
     ),
@@ -51,6 +59,7 @@ DSAS = {
         eta=4,
         tau=49,
         gamma1=2**19,
+        gamma2=(Q - 1) // 32,
         omega=55,
         challenge_bytes=48,
         typical=4,
@@ -68,6 +77,13 @@ DSAS = {
             z_below_bound=11288,
             r0_below_bound=1435,
             hints_at_omega=276,
+            block_less_one=18,
+            whole_block=8,
+            with_candidate_q=12,
+            low_at_gamma2=1292,
+            low_at_minus_gamma2=143,
+            zero_at_minus_gamma2=3914,
+            largest_index=14,
             large_ct0=None,
         ),
     ),
@@ -78,6 +94,7 @@ DSAS = {
         eta=2,
         tau=60,
         gamma1=2**19,
+        gamma2=(Q - 1) // 32,
         omega=75,
         challenge_bytes=64,
         typical=6,
@@ -95,6 +112,13 @@ DSAS = {
             z_below_bound=332,
             r0_below_bound=196,
             hints_at_omega=274,
+            block_less_one=3,
+            whole_block=0,
+            with_candidate_q=0,
+            low_at_gamma2=968,
+            low_at_minus_gamma2=652,
+            zero_at_minus_gamma2=13765,
+            largest_index=2,
             large_ct0=None,
         ),
     ),

@@ -8,6 +8,9 @@ from nttbench.workloads.whole import dsa_oracle as oracle
 from nttbench.workloads.whole.base import Expectation, Facts, numbered_seed, random_bytes
 from nttbench.workloads.whole.buffers import REPORT, Field, Report, byte_buffer
 from nttbench.workloads.whole.dsa import (
+    BLOCK_LESS_ONE,
+    BLOCK_MESSAGE,
+    CANDIDATE_Q,
     CONTEXT,
     LENGTHS,
     LONG_CONTEXT,
@@ -15,6 +18,7 @@ from nttbench.workloads.whole.dsa import (
     MESSAGE,
     TIMED_SEED,
     TOO_LONG_CONTEXT,
+    WHOLE_BLOCK,
     MessageWorkload,
     numbered_message,
 )
@@ -64,6 +68,20 @@ class Sign(MessageWorkload):
         yield self._signing("context-too-long", "", sk, message, TOO_LONG_CONTEXT)
 
     def _further(self) -> Iterator[Input]:
+        found = self.dsa.found
+        yield from self._rounds_at_bounds()
+        purpose = "a coefficient of w0 - c s2 + c t0 that equals"
+        yield self._numbered("low-at-gamma2", f"{purpose} gamma2, and needs no hint", found.low_at_gamma2)
+        yield self._numbered("low-at-minus-gamma2", f"{purpose} -gamma2, and needs a hint", found.low_at_minus_gamma2)
+        purpose = f"{purpose} -gamma2, and needs no hint as w1 is 0"
+        yield self._numbered("zero-at-minus-gamma2", purpose, found.zero_at_minus_gamma2)
+        sk = self._key(numbered_seed(found.block_less_one))
+        yield self._signing("block-less-one", BLOCK_LESS_ONE, sk, BLOCK_MESSAGE[:-1])
+        yield self._signing("whole-block", WHOLE_BLOCK, self._key(numbered_seed(found.whole_block)), BLOCK_MESSAGE)
+        sk = self._key(numbered_seed(found.candidate_q))
+        yield self._signing("candidate-q", CANDIDATE_Q, sk, numbered_message(found.with_candidate_q))
+
+    def _rounds_at_bounds(self) -> Iterator[Input]:
         found, rejected, accepted = self.dsa.found, "a first round that fails only as", "a round that passes though"
         yield self._numbered("z-at-bound", f"{rejected} the norm of z equals its bound", found.z_at_bound)
         yield self._numbered("r0-at-bound", f"{rejected} the norm of r0 equals its bound", found.r0_at_bound)

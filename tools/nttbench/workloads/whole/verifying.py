@@ -10,9 +10,12 @@ from dataclasses import dataclass
 
 from nttbench.ring.inputs import TIMED_INPUT
 from nttbench.workloads.whole import dsa_oracle as oracle
-from nttbench.workloads.whole.base import Expectation, random_bytes
+from nttbench.workloads.whole.base import Expectation, numbered_seed, random_bytes
 from nttbench.workloads.whole.buffers import REPORT, WORD, Field, Report, byte_buffer, flipped
 from nttbench.workloads.whole.dsa import (
+    BLOCK_LESS_ONE,
+    BLOCK_MESSAGE,
+    CANDIDATE_Q,
     CONTEXT,
     LENGTHS,
     LONG_CONTEXT,
@@ -20,10 +23,11 @@ from nttbench.workloads.whole.dsa import (
     MESSAGE,
     TIMED_SEED,
     TOO_LONG_CONTEXT,
+    WHOLE_BLOCK,
     MessageWorkload,
     numbered_message,
 )
-from nttbench.workloads.whole.dsa_oracle import SEED_BYTES, N
+from nttbench.workloads.whole.dsa_oracle import SEED_BYTES, N, Q
 from nttbench.workloads.workload import Buffer, Input
 
 _ROOM = Field("what follows it", 8)  # For a signature that is too long.
@@ -62,7 +66,15 @@ class Verify(MessageWorkload):
         dsa, (challenge, z, _) = self.dsa, self._signature_fields
         purpose = f"a valid signature with a context of {len(LONG_CONTEXT)} bytes"
         yield self._valid("long-context", purpose, _TEXT, LONG_CONTEXT)
+        yield self._valid("block-less-one", BLOCK_LESS_ONE, BLOCK_MESSAGE[:-1])
+        yield self._valid("whole-block", WHOLE_BLOCK, BLOCK_MESSAGE)
+        yield self._valid("candidate-q", CANDIDATE_Q, _TEXT, xi=numbered_seed(dsa.found.candidate_q))
+        purpose = "a valid signature for whose challenge SampleInBall draws j = i"
+        yield self._valid("largest-index", purpose, numbered_message(dsa.found.largest_index))
+        yield self._with_w("rounding-tie", "gamma2, the last whose high part is 0", dsa.gamma2)
+        yield self._with_w("rounding-wrap", "q - gamma2, the first whose high part wraps to 0", Q - dsa.gamma2)
         yield self._wrong_challenge("damaged-challenge-first", "first", 0)
+        yield self._exchanged_challenge("damaged-challenge-twice")
         yield self._damaged("damaged-hint", "the first hint", challenge.size + z.size)
         signature = self._signature(TIMED_SEED, self._timed_message)
         purpose = "a valid signature of another message"
@@ -76,6 +88,10 @@ class Verify(MessageWorkload):
         purpose = "a valid signature with hints on coefficients whose low part is 0"
         yield self._under_weak_key("hints-on-zero", purpose, self._forged([0] * (dsa.columns * N), [(0, 1, N - 1)]))
         yield self._with_hints("hint-padding-last", "a last unused hint that is not 0", [], [0] * (dsa.omega - 1) + [1])
+        purpose, in_each = "two hints of the last polynomial in falling order", [*_SOME_HINTS] * (dsa.rows - 1)
+        yield self._with_hints(
+            "hints-unordered-last", purpose, [_SOME_HINTS] * dsa.rows, [*in_each, *_SOME_HINTS[::-1]]
+        )
 
     def _malformed_hints(self) -> Iterator[Input]:
         """One for each way in which HintBitUnpack (FIPS 204, algorithm 21) fails."""
@@ -123,6 +139,16 @@ class Verify(MessageWorkload):
     def _wrong_challenge(self, name: str, where: str, index: int) -> Input:
         signature = flipped(self._forged(self._z(), [_SOME_HINTS]), index)
         return self._under_weak_key(name, f"a challenge that is wrong only in its {where} byte", signature)
+
+    def _exchanged_challenge(self, name: str) -> Input:
+        """The two bytes are a word apart, so the differences cancel in a sum or an XOR of bytes or of words."""
+        signature = bytearray(self._forged(self._z(), [_SOME_HINTS]))
+        signature[0], signature[8] = signature[8], signature[0]
+        return self._under_weak_key(name, "a challenge with two of its bytes exchanged", bytes(signature))
+
+    def _with_w(self, name: str, what: str, value: int) -> Input:
+        signature = self._forged(oracle.response_for(self.dsa, value), [])
+        return self._under_weak_key(name, f"a valid signature with a coefficient of w that is {what}", signature)
 
     def _with_z(self, name: str, purpose: str, index: int, value: int) -> Input:
         z = self._z()
