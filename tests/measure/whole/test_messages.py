@@ -48,6 +48,13 @@ def test_what_only_a_first_call_does_is_not_counted(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.needs("spike")
+def test_a_signer_that_remembers_its_key_is_timed_on_a_new_one(tmp_path):
+    statement = "static uint8_t known; if (known != sk[0]) for (volatile int i = 0; i < 1000; i++); known = sk[0];"
+    assert_is_of_later_calls(with_statement(tmp_path, statement), 2)
+
+
+@pytest.mark.slow
+@pytest.mark.needs("spike")
 def test_one_wrong_signature_costs_the_figure(tmp_path):
     chosen = with_statement(tmp_path, "if (message_length == 32 && message[0] == 2) message_length--;")
     assert "wrong result for input message-2" in refusal(over(chosen, 4)).message

@@ -31,7 +31,10 @@ def with_messages(
 
 
 def _counts(job: Job, image: Image, backend: Backend, timed: CheckedCall, total: int) -> Iterator[Count]:
-    """Each message's count in a later call. If a first call takes just as long, a run signs two messages."""
+    """Each message's count in a call that follows one under another key, as the timed call does.
+
+    A run signs two messages if the count is the same in a first call, and in one that follows a call under its own key.
+    """
     from nttbench.workloads.whole.signing import Sign  # Other sweeps start sooner without it.
 
     workload = job.workload
@@ -43,10 +46,8 @@ def _counts(job: Job, image: Image, backend: Backend, timed: CheckedCall, total:
         request = replace(request, max_cycles=min(limit, MAX_CYCLES), inspect=not job.core.spec.slow)
         return [call.count for call in checked_calls(job, image, backend, inputs, request)]
 
-    first, later = run(timed.given, workload.numbered_input(0))
-    if first == timed.count and not job.core.spec.caches:
-        yield later
-        for start in range(1, total, 2):
+    if not job.core.spec.caches and run(timed.given, timed.given) == [timed.count, timed.count]:
+        for start in range(0, total, 2):
             yield from run(*map(workload.numbered_input, range(start, min(start + 2, total))))
         return
     warm_up, _ = warm_up_and_timed(job)
