@@ -1,6 +1,7 @@
 """--ntt: which jobs it plans, what it refuses, and a whole scheme on a transform of the user's."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -187,7 +188,16 @@ def test_a_scheme_runs_on_a_transform_with_another_contract(tmp_path):
         "ntt (element type uint32_t, input range, output range, output order, scale, out of place, arguments)",
         "intt (element type uint32_t, input range, output range, input order)",
     )
+    assert (swapped.whole.ntt_flags, swapped.whole.ntt_proved) == ((), None)
     assert {each.name for each in swapped.sources} == {"odd.c", "ntt.c", "reduce.h"}
+
+
+def test_a_result_names_the_flags_of_its_transform_and_whether_that_was_proved(tmp_path):
+    folder = odd_kernel(tmp_path)
+    write(tmp_path, {"kernel.toml": f'isa = "rv32im_zbb"\ndefines = {{ WIDE = 2 }}\nflags = ["-O1"]\n{ODD_MANIFEST}'})
+    swapped = measure(replace(job(SPIKE, **KEYGEN, ntt=folder), proof_seconds=20))
+    assert (swapped.whole.ntt_flags, swapped.whole.ntt_proved) == (("-march=rv32im_zbb", "-DWIDE=2", "-O1"), True)
+    assert set(swapped.setup.flags).isdisjoint(swapped.whole.ntt_flags)
 
 
 def test_a_fault_that_no_input_of_the_scheme_reaches_gives_no_figure(tmp_path):

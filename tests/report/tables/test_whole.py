@@ -86,6 +86,8 @@ def test_without_a_trace_the_lack_of_a_breakdown_is_said_once():
         ({"checks_inputs": False}, "1,000,000u", "accepts invalid keys"),
         ({"adapted": ["order", "scale"]}, "1,000,000a", "Adapted for r/ref: order, scale."),
         ({"supplied": ["randombytes", "SHAKE"]}, "1,000,000s", "runs on nttbench's"),
+        ({"ntt_flags": ["-DWIDE", "-O3"]}, "1,000,000 ", "Further flags for r/ref: -DWIDE -O3."),
+        ({"ntt_proved": False}, "1,000,000 ", "Tested, and not proved: r/ref."),
         ({"by_name": True}, "1,000,000 ", "names decide the shares, and inlined code counts for its caller"),
         ({"rounds": 4}, "1,000,000 ", "takes 4 rounds in kem"),
         ({"heap_bytes": 832}, "16 832 100", "stack heap code"),

@@ -19,7 +19,7 @@ from nttbench.measure.whole.breakdown import with_breakdown
 from nttbench.measure.whole.calls import call_once_on_each, time_on_slow_core
 from nttbench.measure.whole.messages import with_messages
 from nttbench.measure.whole.record import with_whole_scheme
-from nttbench.measure.whole.swapped import check_swapped_alone
+from nttbench.measure.whole.swapped import check_swapped_alone, with_swap
 from nttbench.records import Image, Job, Site, is_ring_job, is_whole_job
 from nttbench.results import FirstCall, Measurement, Setup, SourceFile, Spread, without_paths
 
@@ -28,7 +28,7 @@ Backends = Callable[[System, Site], Backend]
 
 def measure(job: Job, status: Status = lambda _: None, backends: Backends = backend_for) -> Measurement:
     """Builds, runs, checks, counts, and proves if the job says so. Raises Refusal rather than give a false figure."""
-    check_swapped_alone(job, functools.partial(measure, status=status, backends=backends))
+    swapped = check_swapped_alone(job, functools.partial(measure, status=status, backends=backends))
     status(Progress(Stage.COMPILING))
     get_backend = functools.partial(backends, job.system, job.site)
     job = tuned_for_its_core(job, get_backend)
@@ -48,6 +48,7 @@ def measure(job: Job, status: Status = lambda _: None, backends: Backends = back
         measurement = with_contract(measurement, job.op.contract, complete)
     elif is_whole_job(job):
         measurement = with_whole_scheme(measurement, job, image, complete)
+        measurement = with_swap(measurement, job, swapped)
         measurement = with_breakdown(measurement, job, image, calls.timed.call_tree)
         measurement = with_messages(measurement, job, image, backend, calls.timed, status)
     if not job.proof_seconds or is_whole_job(job):

@@ -131,7 +131,8 @@ class OverMessages(Stored):
 class WholeScheme(Stored):
     """What only a measurement of a whole scheme has. With `by_name`, the functions' names decided the breakdown.
 
-    `own_ntt` is the transform that the kernel has unless it is swapped.
+    `own_ntt` is the transform that the kernel has unless it is swapped. `ntt_flags` and `ntt_proved` are of one that
+    was swapped in.
     """
 
     own_ntt: str | None = None
@@ -144,6 +145,8 @@ class WholeScheme(Stored):
     checks_inputs: bool | None = None
     adapted: Texts = ()
     not_swapped: Texts = ()
+    ntt_flags: Texts = ()
+    ntt_proved: Annotated[bool, Field(strict=True)] | None = None
 
 
 class _OfOp(Stored):

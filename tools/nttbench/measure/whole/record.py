@@ -1,7 +1,6 @@
 """What a measurement says of a whole scheme."""
 
 from nttbench.measure.calls import Calls
-from nttbench.measure.whole.swapped import adaptations, not_swapped
 from nttbench.records import Image, WholeJob
 from nttbench.results import Measurement, WholeScheme
 
@@ -14,8 +13,6 @@ def with_whole_scheme(measurement: Measurement, job: WholeJob, image: Image, che
     facts = job.op.workload(job.kernel.scheme).facts([(call.given, call.output) for call in calls])
     whole = WholeScheme(
         own_ntt=job.kernel.own_ntt,
-        adapted=adaptations(job.kernel),
-        not_swapped=not_swapped(job.kernel),
         rounds=facts.rounds,
         heap_bytes=facts.heap_bytes,
         checks_inputs=facts.checks_inputs,

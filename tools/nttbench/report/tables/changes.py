@@ -24,6 +24,7 @@ _SETUP_FACETS: dict[str, Callable[[Entry], str]] = {
     "supplied code": lambda e: ", ".join(e.whole.supplied),
     "adapted terms": lambda e: ", ".join(e.whole.adapted),
     "transforms not swapped": lambda e: ", ".join(e.whole.not_swapped),
+    "transform's flags": lambda e: " ".join(e.whole.ntt_flags),
 }
 
 

@@ -139,7 +139,7 @@ def ratio_notes(baseline: Baseline, pairs: Sequence[tuple[Entry, Entry]]) -> lis
 
 
 def whole_notes(entries: Sequence[Entry]) -> list[str]:
-    """Names the rounds that signing took, and what was adapted or not swapped for each transform."""
+    """Names the rounds that signing took, and what qualifies each transform that was swapped in."""
     notes = []
     rounds = dict.fromkeys((entry.row.scheme, entry.whole.rounds) for entry in entries)
     if parts := [f"{plural(taken, 'round')} in {scheme}" for scheme, taken in rounds if taken is not None]:
@@ -152,6 +152,12 @@ def whole_notes(entries: Sequence[Entry]) -> list[str]:
         if kept:
             names = list(dict.fromkeys(entry.row.ntt for entry in alike))
             notes.append(f"With {first_few(names)}, the scheme keeps its own {' and '.join(kept)}.")
+    for flags, alike in grouped(entries, lambda entry: entry.whole.ntt_flags).items():
+        if flags:
+            names = list(dict.fromkeys(entry.row.ntt for entry in alike))
+            notes.append(f"Further flags for {first_few(names)}: {' '.join(flags)}.")
+    if names := list(dict.fromkeys(entry.row.ntt for entry in entries if entry.whole.ntt_proved is False)):
+        notes.append(f"Tested, and not proved: {first_few(names)}. `nttbench prove` says why.")
     return notes
 
 
