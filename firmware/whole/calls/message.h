@@ -6,7 +6,7 @@
 #include "call.h"
 
 #define MOST_CONTEXT_BYTES 255
-#define REFUSED (-1)
+#define REFUSED (-32)        /* The status of an invalid input that is refused here, with no call. */
 #define NO_CONTEXT INT32_MAX /* The status of an input that the implementation cannot be given. */
 
 struct lengths {

@@ -5,6 +5,7 @@ import pytest
 from implementations import mock, outputs
 from nttbench.codegen.generate import generated_sources
 from nttbench.results import load_results
+from nttbench.workloads.whole.dsa import REFUSED
 from support import ROOT, job, nttbench, refusal, write
 
 SIZE = 2420
@@ -80,7 +81,7 @@ def test_a_form_with_a_context_gets_every_input(tmp_path, form):
         assert call == {"report": (0, 32, 0, SIZE), "signature": given["signature"]}
     good, short = outputs(verify, message(b"ctx"), message(b"ctx", SIZE - 1))
     assert good["report"].returned == 0
-    assert short["report"].returned != 0
+    assert short["report"].returned == (REFUSED if form == "fixed-length" else 1)
 
 
 def test_a_form_without_a_context_is_not_called_with_one(tmp_path):

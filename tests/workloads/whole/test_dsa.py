@@ -9,7 +9,7 @@ from nttbench.errors import Refusal
 from nttbench.workloads.whole import dsa_oracle
 from nttbench.workloads.whole.base import Interface
 from nttbench.workloads.whole.buffers import flipped
-from nttbench.workloads.whole.dsa import NO_CONTEXT, numbered_message
+from nttbench.workloads.whole.dsa import NO_CONTEXT, REFUSED, numbered_message
 from nttbench.workloads.whole.registry import DSAS, workload_for
 
 SCHEME = "ml-dsa-44"
@@ -250,6 +250,14 @@ def test_only_a_users_signer_may_do_without_random_bytes():
     for workload, drawn in [(strict, 0), (lax, 32)]:
         with pytest.raises(Refusal, match="of signature"):
             workload.check(given, (0, drawn, 0, len(data), *data))
+
+
+def test_a_length_that_never_reached_the_code_does_not_count_as_checked():
+    lax = workload_for(SCHEME, "verify", LAX)
+    calls = [(given, (REFUSED % 2**32, 0, 0, 0)) for given in lax.inputs("basic")]
+    assert lax.facts(calls).skipped == ("short-signature", "long-signature", "context-too-long")
+    with pytest.raises(Refusal, match="expected 0 for success"):
+        lax.check(*calls[0])
 
 
 def test_code_that_takes_no_context_is_excused_only_from_inputs_that_have_one():

@@ -11,6 +11,7 @@ from nttbench.workloads.whole.dsa_oracle import LONGEST_CONTEXT, SEED_BYTES, Dsa
 from nttbench.workloads.workload import Buffer, Input, Role, Values
 
 NO_CONTEXT = 0x7FFFFFFF  # What a call returns that was given a context, if its function has no argument for one.
+REFUSED = -32  # What it returns for a length that is invalid, if its function has no argument for that length.
 TIMED_SEED = bytes(range(SEED_BYTES))
 LENGTHS = Buffer("lengths", WORD, 3, "in", secret=False)  # Of the message, the context and the signature.
 MESSAGE = byte_buffer("message", "in", Field("M", 1024))
@@ -71,7 +72,14 @@ class MessageWorkload(DsaWorkload):
     """An op that takes a message and a context."""
 
     def _is_skipped(self, given: Input, report: Report) -> bool:
-        return report.returned == NO_CONTEXT and not self.interface.strict and bool(self._texts(given)[1])
+        if self.interface.strict:
+            return False
+        if report.returned == REFUSED:
+            return self._has_invalid_length(given)
+        return report.returned == NO_CONTEXT and bool(self._texts(given)[1])
+
+    def _has_invalid_length(self, given: Input) -> bool:
+        return len(self._texts(given)[1]) > LONGEST_CONTEXT
 
     def _texts(self, given: Input) -> tuple[bytes, bytes]:
         """The message and the context."""

@@ -121,7 +121,7 @@ class Sign(MessageWorkload):
         return oracle.signed(self.dsa, contents["sk"], *self._texts(given), rnd)
 
     def _expected(self, given: Input, report: Report) -> Expectation:
-        if len(self._texts(given)[1]) > LONGEST_CONTEXT:
+        if self._has_invalid_length(given):
             return Expectation({}, refusal=f"the context has more than {LONGEST_CONTEXT} bytes")
         drawn = 0 if self._is_deterministic(report) else SEED_BYTES
         return Expectation({"signature": self._signature(given, report).data}, drawn)

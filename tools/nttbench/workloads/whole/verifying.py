@@ -183,6 +183,10 @@ class Verify(MessageWorkload):
         lengths = len(message), len(context), len(signature)
         return self.case(name, purpose, lengths=lengths, signature=signature, message=message, context=context, pk=pk)
 
+    def _has_invalid_length(self, given: Input) -> bool:
+        _, _, length = WORD.unpack(self.contents(given)["lengths"])
+        return length != sum(field.size for field in self._signature_fields) or super()._has_invalid_length(given)
+
     def _expected(self, given: Input, report: Report) -> Expectation:
         contents = self.contents(given)
         _, _, length = WORD.unpack(contents["lengths"])
