@@ -73,4 +73,5 @@ def _recipe(job: Job, compiler: Compiler, has_spares: bool) -> str:
         (job_header(job, has_spares), spec.memory_map, spec.caches),
         Destination.of(job.core, job.march).key if job.kernel.is_tuned else None,
         code_digest("image", "codegen", "workloads", "ring", "toolchain", "records", "riscv", "timing"),
+        code_digest("catalog/kernels/forms"),
     )
