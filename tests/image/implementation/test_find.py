@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from implementations import mock, outputs
+from implementations import INCLUDES, mock, outputs
 from nttbench.catalog.kernels.forms import FORMS
 from nttbench.errors import Refusal, UsageError
 from nttbench.image.build import build_image
@@ -140,3 +140,34 @@ def test_arguments_that_the_function_does_not_take_are_refused(tmp_path):
     manifest = 'scheme = "ml-kem-512"\nops.keygen = { symbol = "make", args = ["ek", "dk"] }'
     with pytest.raises(Refusal, match=r"do not suit make\(pointer, pointer, pointer\)"):
         build_image(mock(tmp_path, {"kernel.toml": manifest, "make.c": f"int make{THREE}"}))
+
+
+def test_a_name_of_another_scheme_is_refused_with_its_parameter_set(tmp_path):
+    other = mock(tmp_path, f"int PQCLEAN_MLKEM768_CLEAN_crypto_kem_keypair{PAIR}", scheme="ml-dsa-44")
+    assert "--scheme ml-kem-768," in refused(other, tmp_path)
+
+
+def two_folders(folder, mine):
+    """The job of the folder `mine`, which has this text, and of a library's, whose names are preferred."""
+    library = f"int mlkem512_keypair{PAIR} int mlkem512_enc{THREE} int mlkem512_dec{THREE}"
+    write(folder, {"mine/kem.c": INCLUDES + mine, "library/kem.c": INCLUDES + library})
+    return job("spike-rv32im", scheme="ml-kem-512", source=[folder / "mine", folder / "library"], op="keygen")
+
+
+def test_one_implementation_is_not_measured_under_the_name_of_another(tmp_path):
+    both = two_folders(tmp_path, f"int acme_keypair{PAIR} int acme_enc{THREE} int acme_dec{THREE}")
+    assert f"implementations of ml-kem-512, in {tmp_path.name}/library and {tmp_path.name}/mine" in refused(
+        both, tmp_path
+    )
+
+
+def test_a_folder_may_wrap_the_implementation_in_another(tmp_path):
+    wrapper = "int mlkem512_keypair(); int acme_keypair(uint8_t *a, uint8_t *b) { return mlkem512_keypair(a, b); }"
+    wrapped = two_folders(tmp_path, f"{wrapper} int acme_enc{THREE} int acme_dec{THREE}")
+    assert found(wrapped, tmp_path)[0] == "mlkem512_keypair"
+
+
+def test_a_folder_with_only_some_lookalikes_is_no_second_implementation(tmp_path):
+    assert (
+        found(two_folders(tmp_path, f"int x25519_keypair{PAIR} int aes_enc{THREE}"), tmp_path)[0] == "mlkem512_keypair"
+    )

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from nttbench.catalog.kernels.forms import CallForm, FormArgument, as_choices, is_length
+from nttbench.catalog.kernels.forms import FORMS, CallForm, FormArgument, as_choices, is_length
 from nttbench.catalog.whole_schemes import Standard, standards
 from nttbench.errors import Refusal
 from nttbench.image.compile import KernelObject
 from nttbench.image.implementation.prototypes import Prototype, read_prototypes
+from nttbench.image.parts.names import undefined_names
 from nttbench.image.symbols import Definition, definitions, missing_symbol
 from nttbench.records import WholeJob
 from nttbench.toolchain.compiler import Compiler
@@ -62,9 +63,8 @@ class FunctionFinder:
 
     def usual_symbol(self) -> str:
         """The one function that has a usual name for the op, and parameters to suit."""
-        endings = {ending for form in self._forms for ending in form.endings}
-        named = [d for d in self._defined if any(_ends_in(_plain_name(d), ending) for ending in endings)]
-        outer = [self._function(d) for d in named if not _INNER_SCHEME.search(_plain_name(d))]
+        self._check_there_is_one_implementation()
+        outer = [self._function(d) for d in self._named_like(self._forms)]
         ours = [function for function in outer if not self._other_scheme(function.name)]
         ranks = {function: rank for function in ours if (rank := self._rank(function))}
         if not ranks:
@@ -102,6 +102,38 @@ class FunctionFinder:
             + as_choices(forms),
         )
 
+    def _named_like(self, forms: tuple[CallForm, ...]) -> list[Definition]:
+        """The functions with a usual name of these forms, but for those of an inner scheme."""
+        endings = {ending for form in forms for ending in form.endings}
+        named = [d for d in self._defined if any(_ends_in(_plain_name(d), ending) for ending in endings)]
+        return [d for d in named if not _INNER_SCHEME.search(_plain_name(d))]
+
+    def _check_there_is_one_implementation(self) -> None:
+        """Refuses two folders or archives that each have all ops, unless one wraps the other.
+
+        Otherwise the function of one might be measured under the name of the other.
+        """
+        by_op = [
+            [d for d in self._named_like(FORMS[caller.source.stem]) if not self._other_scheme(_plain_name(d))]
+            for caller in self._scheme.callers.values()
+        ]
+        complete = set.intersection(*({_home(d.owner) for d in functions} for functions in by_op))
+        if len(complete) < 2:
+            return
+        unwrapped = []
+        for home in sorted(complete):
+            others = [owner for owner in self._objects if _home(owner) != home]
+            offered = {d.name for functions in by_op for d in functions if _home(d.owner) == home}
+            if offered.isdisjoint(undefined_names(self._compiler, others, self._folder)):
+                unwrapped.append(home)
+        if len(unwrapped) > 1:
+            raise Refusal(
+                "no-symbol",
+                f"the sources hold several implementations of {self._scheme.id}, in "
+                f"{' and '.join(Path(*home.parts[-2:]).as_posix() for home in unwrapped)}\n"
+                "  measure each by a command of its own, or give each a kernel.toml; `nttbench table` merges results",
+            )
+
     def _function(self, definition: Definition) -> UserFunction:
         prototype = self._prototypes(definition.owner).get(definition.name.removesuffix(".static"))
         return UserFunction(definition.name, _plain_name(definition), prototype)
@@ -116,10 +148,14 @@ class FunctionFinder:
         return None
 
     def _other_scheme(self, name: str) -> Standard | None:
-        """Another scheme that this name speaks of."""
+        """The other scheme that this name speaks of most, if it speaks of any."""
         own = _marks(self._scheme)
-        others = (scheme for scheme in standards().values() if scheme.callers)
-        return next((each for each in others if any(mark in _squeezed(name) for mark in _marks(each) - own)), None)
+
+        def mentions(scheme: Standard) -> int:
+            return sum(mark in _squeezed(name) for mark in _marks(scheme) - own)
+
+        other = max((scheme for scheme in standards().values() if scheme.callers), key=mentions)
+        return other if mentions(other) else None
 
     def _not_found(self, outer: list[UserFunction], ours: list[UserFunction]) -> Refusal:
         if misshapen := [f for f in ours if any(mark in _squeezed(f.name) for mark in _marks(self._scheme))]:
@@ -144,6 +180,11 @@ class FunctionFinder:
             f"  write its arguments under [ops.{self._op.name}] in a kernel.toml; they are one of these lists, "
             f"in any order and with any integers:{as_choices(self._forms)}",
         )
+
+
+def _home(owner: KernelObject) -> Path:
+    """The archive, or else the folder of the source."""
+    return (owner.source if owner.source.suffix == ".a" else owner.source.parent).resolve()
 
 
 def _plain_name(definition: Definition) -> str:
