@@ -4,6 +4,8 @@ import pytest
 
 from implementations import mock, outputs
 from nttbench.codegen.generate import generated_sources
+from nttbench.errors import Refusal
+from nttbench.image.build import build_image
 from nttbench.results import load_results
 from nttbench.workloads.whole.dsa import REFUSED
 from support import ROOT, job, nttbench, refusal, write
@@ -133,3 +135,18 @@ def test_a_wrong_key_is_put_down_to_another_parameter_set_or_round(tmp_path, len
     assert fault.cause == cause
     assert "another parameter set than ml-kem-512" in fault.message
     assert "Kyber512 of round 3" in fault.message
+
+
+@pytest.mark.parametrize(
+    ("part", "code"),
+    [
+        ('ntt = "ml-kem/fast"', "void ntt(uint8_t *a) { a[0] = 1; }"),
+        ('ntt = "ml-kem/fast"', "static void ntt(uint8_t *a) { a[0] = 1; }"),
+        ('ntt = "ml-kem/ref", keccak_permute = "keccak/fast"', "void ntt(uint8_t *a);"),
+    ],
+)
+def test_a_part_that_would_not_run_is_refused(tmp_path, part, code):
+    source = f"{code} int crypto_kem_keypair(uint8_t *ek, uint8_t *dk) {{ ntt(ek); return 0; }}"
+    manifest = f'scheme = "ml-kem-512"\nparts = {{ {part} }}'
+    with pytest.raises(Refusal, match=r"/fast cannot be linked in: the sources define their own \w+, or call none"):
+        build_image(mock(tmp_path, {"kernel.toml": manifest, "kem.c": source}))

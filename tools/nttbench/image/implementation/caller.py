@@ -6,8 +6,9 @@ from pathlib import Path
 from nttbench.catalog.kernels.forms import FORMS, is_length
 from nttbench.catalog.whole_schemes import Caller, standards
 from nttbench.errors import Refusal
-from nttbench.image.compile import KernelObject, compile_kernel
+from nttbench.image.compile import KernelObject, compile_kernel, source_folders
 from nttbench.image.implementation.find import Convention, FunctionFinder
+from nttbench.image.parts.names import undefined_names
 from nttbench.image.support.compile import SUPPORT, compile_support
 from nttbench.image.support.library import HEAP, lacking_support
 from nttbench.image.support.randombytes import RANDOMBYTES, without_unfit_generators
@@ -37,7 +38,24 @@ def compile_with_caller(
     if all(owner.source != SHAKE for owner in support):
         parts = tuple(part for part in named.kernel.parts if part.is_named)
         named = replace(named, kernel=replace(named.kernel, parts=parts))
+    if not job.op.interface.strict:
+        _check_parts_are_called(job, compiler, [*objects, *support], folder)
     return named, [calling, *objects, *support]
+
+
+def _check_parts_are_called(job: WholeJob, compiler: Compiler, objects: list[KernelObject], folder: Path) -> None:
+    """Refuses a part of the manifest that the link would leave out, since the result would name code that never ran.
+
+    An op with sources of its own may do without any but the transform.
+    """
+    needed = [part for part in job.kernel.parts if part.is_named and (part.name == "ntt" or not job.op.sources)]
+    called = undefined_names(compiler, objects, folder) if needed else set()
+    if unused := next((part for part in needed if part.name not in called), None):
+        raise Refusal(
+            "link",
+            f"{unused.kernel.id} cannot be linked in: the sources define their own {unused.name}, or call none\n"
+            f"  take {unused.name} out of `parts` in kernel.toml, or leave that function to the part",
+        )
 
 
 def _compile(job: WholeJob, compiler: Compiler, folder: Path) -> list[KernelObject]:
@@ -48,6 +66,8 @@ def _compile(job: WholeJob, compiler: Compiler, folder: Path) -> list[KernelObje
         if refusal.cause != "compile" or job.kernel.has_manifest or len(job.sources) == 1:
             raise
         hint = "if the scheme does not need this file, give --source for each file that it does need"
+        if len(source_folders(job)) > 1:
+            hint += "\n  all folders of --source make one implementation, and share their headers"
         raise Refusal(refusal.cause, f"{refusal.message}\n  {hint}") from None
 
 
