@@ -14,6 +14,8 @@ from support import ROOT, nttbench, write
 
 KEM, DSA = ["keygen", "encaps", "decaps"], ["keygen", "sign", "verify"]
 KECCAK = ROOT / "firmware" / "whole" / "keccak" / "keccak.c"
+NTT_FOLDER = ROOT / "examples" / "asm-kernel"
+LOOSE_NTT = {"source": [NTT_FOLDER / "ntt.S"], "symbol": ["ntt"]}
 
 
 def planned(**options):
@@ -77,10 +79,31 @@ def test_no_whole_scheme_is_given_to_the_prover(prove):
         ({"kernel": ["Kyber768/fast"]}, "did you mean ml-kem/fast, ml-kem-768/fast"),
         ({"scheme": ["kecak"]}, "did you mean keccak"),
         ({"kernel": ["ml-kem-768"], "shape": ["2x2"]}, "--shape goes with --op dot"),
+        ({"op": ["keygn"]}, "did you mean keygen"),
+        ({"scheme": ["ml-kem-768"], "kernel": ["ml-dsa-44"]}, "the other options choose ml-kem-768$"),
+        ({"scheme": ["ml-kem-768"], "source": [ROOT / "examples"]}, "its subfolders are not searched"),
+        ({"source": [KECCAK]}, "a whole implementation needs only its scheme"),
+        ({"scheme": ["ml-kem-768"], "source": [KECCAK], "symbol": ["my_dec"]}, "give --op for each --symbol"),
     ],
 )
 def test_a_wrong_choice_is_told_what_would_work(options, message):
     with pytest.raises(UsageError, match=message):
+        planned(**options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"kernel": ["ml-kem-768/ref"], "source": [NTT_FOLDER]},
+        {"scheme": ["ml-kem-768"], "source": [NTT_FOLDER]},
+        {"kernel": ["ml-kem-768/ref"], **LOOSE_NTT},
+        {"kernel": ["ml-kem-768/ref"], "scheme": ["ml-kem"], **LOOSE_NTT},
+        {"scheme": ["ml-kem-768"], **LOOSE_NTT},
+        {"kernel": ["ml-kem-768/ref"], "ntt": [str(NTT_FOLDER / "ntt.S")], "symbol": ["ntt"]},
+    ],
+)
+def test_a_transform_that_is_given_to_a_whole_scheme_as_a_kernel_is_pointed_to_the_swap(options):
+    with pytest.raises(UsageError, match="give its folder as --ntt"):
         planned(**options)
 
 

@@ -172,7 +172,8 @@ def _unknown_op(name: str, offered: list[str], kernels: list[Kernel], has_own: b
         return UsageError(f"none of these kernels has the op {name.lower()}; a whole scheme such as {owner} does")
     if not has_own and not any(isinstance(kernel, RingKernel) for kernel in kernels):
         return standards()[kernels[0].scheme].unknown_op(name)
-    return unknown_name("op", name, offered)
+    on_request = [] if has_own else [op for scheme in standards().values() for op in scheme.functions]
+    return unknown_name("op", name, [*offered, *on_request])
 
 
 def _usual_ops(offered: list[str], kernels: ChosenKernels) -> list[str]:

@@ -20,7 +20,7 @@ from nttbench.patterns import matches_name
 from nttbench.ring.contract import Limbs
 from nttbench.sorting import by_kernel_name, by_name, by_scheme
 from nttbench.sweep.select_accels import select_accels, usual_schemes
-from nttbench.sweep.select_sources import own_kernels
+from nttbench.sweep.select_sources import SWAP_ADVICE, own_kernels
 from nttbench.sweep.selection import Selection
 from nttbench.sweep.swaps.swap import check_swaps_are_used, swap_each, takes_swaps
 
@@ -136,10 +136,23 @@ def _match(
         raise UsageError(f"{pattern} needs hardware, as in --accel parametric:pe=8; see `nttbench list accels`")
     too_wide = [scheme for scheme in rings if isinstance(scheme.element, Limbs)]
     if not software and not too_wide and not theirs:
-        known = _software(schemes) or _software([*builtin_schemes().values(), *standards().values()])
-        raise unknown_name("kernel", pattern, (kernel.id for kernel in (*known, *own)))
+        raise _no_such_kernel(pattern, schemes, own)
     skipped = [f"no built-in software serves {scheme.id}; it needs --accel or --source" for scheme in too_wide]
     return _Matched(software, [], skipped, theirs)
+
+
+def _no_such_kernel(pattern: str, schemes: list[Scheme | Standard], own: list[Kernel]) -> UsageError:
+    """The error for a pattern that names nothing. It may be of a scheme that the other options leave out."""
+    every: list[Scheme | Standard] = [*builtin_schemes().values(), *standards().values()]
+    other = next((scheme for scheme in every if scheme.id == pattern.lower().partition("/")[0]), None)
+    chosen = dict.fromkeys(scheme.id for scheme in schemes)
+    if other and chosen and other.id not in chosen:
+        message = f"--kernel {pattern} is of the scheme {other.id}, and the other options choose {', '.join(chosen)}"
+        if isinstance(other, Standard) and any(kernel.scheme == other.ring for kernel in own):
+            message += f"\n  {SWAP_ADVICE}"
+        return UsageError(message)
+    known = _software(schemes) or _software(every)
+    return unknown_name("kernel", pattern, (kernel.id for kernel in (*known, *own)))
 
 
 def _software(schemes: Sequence[Scheme | Standard]) -> list[Kernel]:

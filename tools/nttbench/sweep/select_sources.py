@@ -6,16 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from nttbench.catalog.kernels.kernel import MANIFEST, Kernel
-from nttbench.catalog.kernels.loading import load_manifest
+from nttbench.catalog.kernels.loading import load_manifest, whole_schemes_named
 from nttbench.catalog.kernels.loose import loose_implementation
 from nttbench.catalog.kernels.manifest import SYMBOL, KernelSection
 from nttbench.catalog.kernels.ring import resolve
+from nttbench.catalog.kernels.whole import WholeKernel
 from nttbench.catalog.manifest import parse
 from nttbench.catalog.schemes import Scheme, builtin_schemes
 from nttbench.catalog.sources import expand, is_pattern, sources_among
 from nttbench.catalog.whole_schemes import Standard
 from nttbench.errors import UsageError
 from nttbench.sweep.selection import DEFAULT_OPS, Selection
+
+SWAP_ADVICE = "to run a transform of yours in a whole scheme, give its folder as --ntt; `nttbench manifest` writes one"
+_SCHEME_ADVICE = "a whole implementation needs only its scheme, as in --scheme ml-kem-768 (docs/whole-schemes.md)"
 
 
 def own_kernels(selection: Selection, schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
@@ -27,7 +31,8 @@ def own_kernels(selection: Selection, schemes: Sequence[Scheme | Standard]) -> l
     if files:
         kernels += _from_loose_files(selection, files, schemes)
     elif selection.symbol:
-        raise UsageError("--symbol goes with --source FILE; a kernel.toml names its own symbols")
+        advice = f"\n  {SWAP_ADVICE}" if selection.ntt else ""
+        raise UsageError(f"--symbol goes with --source FILE; a kernel.toml names its own symbols{advice}")
     if (selection.name or selection.include or selection.define) and not kernels:
         raise UsageError("--name, --include and --define go with --source; --cflags reaches every kernel")
     if selection.stack_limit is not None and not kernels:
@@ -68,16 +73,17 @@ def _expanded(given: Path) -> list[Path]:
 def _from_manifest(path: Path, schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
     if path.is_dir() and not (path / MANIFEST).exists():
         raise UsageError(
-            f"no {MANIFEST} in {path}; write one, or name the source files (docs/kernels.md)\n"
-            "  a whole implementation needs only its scheme, as in --scheme ml-kem-768 (docs/whole-schemes.md)"
+            f"no {MANIFEST} in {path}; write one, or name the source files (docs/kernels.md)\n  {_SCHEME_ADVICE}"
         )
     rings = [scheme for scheme in schemes or builtin_schemes().values() if isinstance(scheme, Scheme)]
     kernels: list[Kernel] = [*load_manifest(path / MANIFEST if path.is_dir() else path, rings)]
-    if schemes:
-        kernels = [kernel for kernel in kernels if any(kernel.scheme == scheme.id for scheme in schemes)]
-    if not kernels:
-        raise UsageError(f"{path} has no kernel for the scheme that was asked for")
-    return kernels
+    asked = [kernel for kernel in kernels if not schemes or any(kernel.scheme == scheme.id for scheme in schemes)]
+    if not asked:
+        message = f"{path} has no kernel for the scheme that was asked for"
+        if not rings and not any(isinstance(kernel, WholeKernel) for kernel in kernels):
+            message += f"\n  {SWAP_ADVICE}"
+        raise UsageError(message)
+    return asked
 
 
 def _from_loose_files(selection: Selection, files: list[Path], schemes: Sequence[Scheme | Standard]) -> list[Kernel]:
@@ -85,7 +91,10 @@ def _from_loose_files(selection: Selection, files: list[Path], schemes: Sequence
     if not schemes or (rings and not selection.symbol):
         if missing := [path for path in files if not path.suffix and not path.exists()]:
             raise UsageError(f"no folder {missing[0]}")
-        raise UsageError("--source FILE needs --symbol NAME, and --scheme ID or --ring N,Q (docs/kernels.md)")
+        raise UsageError(
+            "--source FILE needs --symbol NAME, and --scheme ID or --ring N,Q (docs/kernels.md)\n"
+            f"  {SWAP_ADVICE if selection.symbol and _names_whole_scheme(selection) else _SCHEME_ADVICE}"
+        )
     for symbol in selection.symbol:
         if not re.fullmatch(SYMBOL, symbol):
             raise UsageError(f"--symbol takes only the name of a function, not '{symbol}'")
@@ -99,6 +108,10 @@ def _from_loose_files(selection: Selection, files: list[Path], schemes: Sequence
     return [replace(kernel, has_manifest=False) for kernel in kernels]
 
 
+def _names_whole_scheme(selection: Selection) -> bool:
+    return any(whole_schemes_named(pattern.partition("/")[0]) for pattern in selection.kernel)
+
+
 def _ring_kernels(selection: Selection, sources: list[str], scheme: Scheme) -> list[Kernel]:
     """One kernel for each --symbol, which names it."""
     tables = [
@@ -110,6 +123,8 @@ def _ring_kernels(selection: Selection, sources: list[str], scheme: Scheme) -> l
 
 def _whole_kernel(selection: Selection, paths: list[Path], scheme: Standard) -> Kernel:
     """One kernel with the op of each --symbol or, without any, with all ops by their usual names."""
+    if not selection.op and 0 < len(selection.symbol) < len(scheme.functions):
+        raise UsageError(f"give --op for each --symbol: {scheme.id} has {', '.join(scheme.functions)}\n  {SWAP_ADVICE}")
     pairs = _symbols(selection, [*scheme.functions]) if selection.symbol else []
     if len(dict(pairs)) < len(pairs):
         raise UsageError(f"an implementation of {scheme.id} has one function for each op; give each --op once")

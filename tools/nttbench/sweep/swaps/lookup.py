@@ -50,7 +50,8 @@ def find_transform(text: str, scheme: Scheme) -> Replacement:
     if text and path.exists():
         raise UsageError(
             f"--ntt {text}: it takes a folder with a {MANIFEST} or an {accels.MANIFEST} ({_PAGE})\n"
-            "  `nttbench manifest` writes one for a function in your source files"
+            "  `nttbench manifest` writes one for a function in your source files:\n"
+            f"  nttbench manifest --core CORE --scheme {scheme.id} --source FILE --symbol NAME --out FOLDER"
         )
     if "/" in text and text.lower().partition("/")[0] not in (*builtin_schemes(), *standards()):
         raise UsageError(f"--ntt {text}: no such folder or file, and no such built-in kernel")
