@@ -131,7 +131,7 @@ class FunctionFinder:
                 "no-symbol",
                 f"the sources hold several implementations of {self._scheme.id}, in "
                 f"{' and '.join(Path(*home.parts[-2:]).as_posix() for home in unwrapped)}\n"
-                "  measure each by a command of its own, or give each a kernel.toml; `nttbench table` merges results",
+                "  give only one; to compare several, give each a kernel.toml, or a command of its own",
             )
 
     def _function(self, definition: Definition) -> UserFunction:
