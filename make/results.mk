@@ -41,7 +41,7 @@ into_results = mkdir -p build/results && fresh=$$(mktemp build/results/$(notdir 
 results: $(READY)
 	cores=$(if $(filter file,$(origin CORE)),$$($(NTTBENCH) list cores | awk 'NR > 2 { print $$1 }'),$(call quote,$(CORE))) && \
 	for core in $$cores; do $(MAKE) --no-print-directory measure-$$core || exit; done
-	$(if $(filter file,$(origin CORE)),$(MAKE) --no-print-directory accel-results architecture-results compiler-results)
+	$(if $(filter file,$(origin CORE)),$(MAKE) --no-print-directory accel-results architecture-results compiler-results whole-results)
 	$(MAKE) --no-print-directory tables
 
 # With ARGS, only the transforms are measured, and whatever ARGS adds.
@@ -69,7 +69,7 @@ tables: report doc-figures
 
 # -c keeps a checksum of each block, so that cog refuses to replace one that was edited.
 doc-figures: $(COG_READY)
-	$(BIN)/cog -r -c --verbosity=1 -I tools -p 'import doc_figures as figures' $(PAGES)
+	$(BIN)/cog -r -c --verbosity=1 -I tools -p 'import doc_figures as figures, doc_whole_figures as whole' $(PAGES)
 
 $(COG_READY): $(READY)
 	PYTHON=$(call quote,$(PYTHON)) sh tools/bootstrap.sh

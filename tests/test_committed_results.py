@@ -17,7 +17,8 @@ from nttbench.sweep.plan import plan
 from nttbench.sweep.selection import Selection
 from support import NTTBENCH, ROOT, skip_unless_same_compiler
 
-COMMITTED = [m for path in sorted((ROOT / "results").glob("*.json")) for m in load_results(path).measurements]
+FILES = sorted((ROOT / "results").glob("*.json"))
+COMMITTED = [m for path in FILES for m in load_results(path).measurements if m.ring]
 RUN_AGAIN = "picorv32-im"
 ON_CACHES = [m for m in COMMITTED if m.core in ("vexriscv", "rocket") and m.kernel == "ml-kem/fast"]
 SIZES = ("code_bytes", "table_bytes", "static_bytes", "array_bytes", "data_indexed_tables")

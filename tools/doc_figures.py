@@ -1,7 +1,7 @@
 """Makes the tables and sentences of the README and docs/ that hold measured figures.
 
 `make tables` runs cog on those pages from the repository's root, and each block there calls one function of this
-module. It reads results/ through nttbench's public interface, but for one table that it takes from the report.
+module. It reads results/ through nttbench's public interface.
 """
 
 import functools
@@ -12,16 +12,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from cycle_floor import floor
+from doc_text import MAIN_CORE, RESULTS, WHOLE_SCHEMES, core_name, cycles_of, paragraph, peer_link, table
 from nttbench import Measurement, load_results
-from nttbench.report.study.entries import load_study, select
-from nttbench.report.tables.swaps import swap_tables
-from nttbench.report.text.formats import markdown
 
-RESULTS = Path("results")
 PEERS = RESULTS / "peers" / "peers.json"
 SMALL_CODE = RESULTS / "sweeps" / "small-code.json"
 UPSTREAM_CYCLES = Path("tests/firmware/upstream_cycles.toml")
-MAIN_CORE = "picorv32-im"
 STANDARDS = ("ml-kem", "ml-dsa")
 TRANSFORMS = ("ntt", "intt")
 TIMES = "\N{MULTIPLICATION SIGN}"
@@ -47,12 +43,12 @@ def headline() -> str:
     compilers = " and ".join(sorted({_compiler(measurement) for measurement in shown}))
     memory = "each core has [its own memory](docs/cores.md#memory)"
     method = f"The compiler is {compilers} at `-O2`, {memory}, and caches are warm."
-    return _table(["Kernel", *(f"`{core}`" for core in cores)], rows) + _paragraph(method, *notes)
+    return table(["Kernel", *(f"`{core}`" for core in cores)], rows) + paragraph(method, *notes)
 
 
 def highlights() -> str:
     """The README's list: the tuned kernels against the best peers, and an accelerator against software."""
-    kem, dsa = (_cycles(f"{scheme}/fast") / _count(_best_peers(scheme, "ntt")[0]) for scheme in STANDARDS)
+    kem, dsa = (_cycles(f"{scheme}/fast") / cycles_of(_best_peers(scheme, "ntt")[0]) for scheme in STANDARDS)
     hardware = _cycles("falcon-512/accel", accel="parametric:pe=8")
     return (
         f"- On `{MAIN_CORE}`, `fast` takes {kem:.2f} (ML-KEM) and {dsa:.2f} (ML-DSA) times the cycles of\n"
@@ -67,13 +63,13 @@ def against_peers() -> str:
     rows = []
     for scheme, op in itertools.product((*STANDARDS, "kyber-r1"), TRANSFORMS):
         ours, peers = _find(f"{scheme}/fast", op=op), _best_peers(scheme, op)
-        figures = [f"{figure:,}" for m in (peers[0], ours) for figure in (_count(m), m.code_bytes)]
-        names = ", ".join(sorted({_peer_link(peer) for peer in peers}))
-        rows.append([f"`{scheme}` `{op}`", names, *figures, f"{_count(ours) / _count(peers[0]):.2f}"])
+        figures = [f"{figure:,}" for m in (peers[0], ours) for figure in (cycles_of(m), m.code_bytes)]
+        names = ", ".join(sorted({peer_link(peer) for peer in peers}))
+        rows.append([f"`{scheme}` `{op}`", names, *figures, f"{cycles_of(ours) / cycles_of(peers[0]):.2f}"])
     every = _peers()
     proved = f"The prover proves {sum(bool(peer.proved) for peer in every)} of the file's {len(every)} measurements."
     header = ["Transform", "Best peer", "Cycles", "Code", "Our cycles", "Our code", "Ratio"]
-    return _table(header, rows, text=2) + _paragraph(proved)
+    return table(header, rows, text=2) + paragraph(proved)
 
 
 def on_every_core() -> str:
@@ -84,10 +80,10 @@ def on_every_core() -> str:
         for scheme in STANDARDS:
             ours = _find(f"{scheme}/fast", core=name)
             ideal = floor(ours)
-            row += [*_ours_and_peer(ours), f"{ideal:,} ({_count(ours) / ideal:.2f})" if ideal else "-"]
+            row += [*_ours_and_peer(ours), f"{ideal:,} ({cycles_of(ours) / ideal:.2f})" if ideal else "-"]
         rows.append(row)
     columns = ("Best peer", "Floor (ours over it)")
-    return _table(["Core", "ML-KEM", *columns, "ML-DSA", *columns], rows)
+    return table(["Core", "ML-KEM", *columns, "ML-DSA", *columns], rows)
 
 
 def other_ops_on_every_core() -> str:
@@ -97,7 +93,7 @@ def other_ops_on_every_core() -> str:
     for name in _timed_cores():
         pairs = [_ours_and_peer(_find(f"{scheme}/fast", op=op, core=name)) for scheme, op in jobs]
         rows.append([f"`{name}`", *(f"{ours} ({peer})" for ours, peer in pairs)])
-    return _table(["Core", *(f"{scheme.upper()} `{op}`" for scheme, op in jobs)], rows)
+    return table(["Core", *(f"{scheme.upper()} `{op}`" for scheme, op in jobs)], rows)
 
 
 def over_the_floor() -> str:
@@ -106,9 +102,9 @@ def over_the_floor() -> str:
     spans = []
     for core in (MAIN_CORE, "ibex-maxperf"):
         ours = {scheme: _find(f"{scheme}/fast", core=core) for scheme in schemes}
-        ratios = {scheme: _count(m) / ideal for scheme, m in ours.items() if (ideal := floor(m))}
+        ratios = {scheme: cycles_of(m) / ideal for scheme, m in ours.items() if (ideal := floor(m))}
         spans.append(f"{_span(ratios)} times the floor on `{core}`")
-    return _paragraph(f"Their `ntt` takes {spans[0]},", f"and {spans[1]}.")
+    return paragraph(f"Their `ntt` takes {spans[0]},", f"and {spans[1]}.")
 
 
 def against_upstream() -> str:
@@ -122,7 +118,7 @@ def against_upstream() -> str:
             for op in TRANSFORMS
         ]
         spans.append(f"{min(ratios):.2f} to {max(ratios):.2f} times those cycles on `{core}`")
-    return _paragraph(f"At `-O2`, `ref` takes {spans[0]}, and {spans[1]}.")
+    return paragraph(f"At `-O2`, `ref` takes {spans[0]}, and {spans[1]}.")
 
 
 def compilers() -> str:
@@ -131,10 +127,10 @@ def compilers() -> str:
     cells: dict[tuple[str, str], dict[str, str]] = {}
     for measurement in load_results(RESULTS / "sweeps" / "compilers.json").measurements:
         (level,) = set(levels).intersection(measurement.setup.flags)
-        cells.setdefault((measurement.kernel, _compiler(measurement)), {})[level] = f"{_count(measurement):,}"
+        cells.setdefault((measurement.kernel, _compiler(measurement)), {})[level] = f"{cycles_of(measurement):,}"
     order = sorted(cells, key=lambda row: (STANDARDS.index(row[0].partition("/")[0]), row[1]))
     rows = [[f"`{kernel}`", compiler, *map(cells[kernel, compiler].__getitem__, levels)] for kernel, compiler in order]
-    return _table(["Kernel", "Compiler", *(f"`{level}`" for level in levels)], rows, text=2)
+    return table(["Kernel", "Compiler", *(f"`{level}`" for level in levels)], rows, text=2)
 
 
 def parametric_unit() -> str:
@@ -144,34 +140,34 @@ def parametric_unit() -> str:
     for elements in (1, 8, 32):
         unit = _find("falcon-512/accel", accel=f"parametric:pe={elements}")
         rows.append(
-            [str(elements), f"{unit.accel_cycles:,}", f"{_count(unit):,}", f"{software / _count(unit):.1f}{TIMES}"]
+            [
+                str(elements),
+                f"{unit.accel_cycles:,}",
+                f"{cycles_of(unit):,}",
+                f"{software / cycles_of(unit):.1f}{TIMES}",
+            ]
         )
-    return _table(["PEs", "Bare", "End to end", "Speed-up over `fast`"], rows, text=0)
+    return table(["PEs", "Bare", "End to end", "Speed-up over `fast`"], rows, text=0)
 
 
 def custom_instructions() -> str:
     """The cycles with `modmul` and no multiplier, over those of `compact` with a multiplier."""
     ratios = {
-        f"{m.kernel.partition('/')[0]}` `{m.op}": _count(m) / _cycles(m.kernel.replace("/accel", "/compact"), op=m.op)
+        f"{m.kernel.partition('/')[0]}` `{m.op}": cycles_of(m)
+        / _cycles(m.kernel.replace("/accel", "/compact"), op=m.op)
         for m in _measurements().values()
         if m.accel == "modmul"
     }
-    return _paragraph(
+    return paragraph(
         f"With `modmul`, `picorv32-i` takes {_span(ratios)}", f"times the cycles of `compact` on `{MAIN_CORE}`."
     )
 
 
-def swaps(core: str = MAIN_CORE) -> str:
-    """What each transform saves the whole schemes on one core, as the report shows it."""
-    (table,) = swap_tables(select(load_study(sorted(RESULTS.glob("whole-*.json"))), cores=[core]))
-    return f"\n{markdown(table)}\n"
-
-
 @functools.cache
 def _measurements() -> dict[tuple[str, str, str, str | None], Measurement]:
-    """The committed measurements by kernel, op, core and accelerator. Of several, the one that was merged last."""
-    files = sorted(RESULTS.glob("*.json"))
-    return {(m.kernel, m.op, _core_name(m), m.accel): m for path in files for m in load_results(path).measurements}
+    """The measurements of rings by kernel, op, core and accelerator. Of several, the one that was merged last."""
+    files = sorted(set(RESULTS.glob("*.json")) - {WHOLE_SCHEMES})
+    return {(m.kernel, m.op, core_name(m), m.accel): m for path in files for m in load_results(path).measurements}
 
 
 @functools.cache
@@ -179,40 +175,29 @@ def _peers() -> tuple[Measurement, ...]:
     return load_results(PEERS).measurements
 
 
-def _core_name(measurement: Measurement) -> str:
-    """The core, or its configuration where one core has several."""
-    return str(measurement.setup.parameters.get("config", measurement.core)).removesuffix("Config")
-
-
 def _timed_cores() -> list[str]:
-    return sorted({_core_name(m) for m in _measurements().values() if m.cycles}, key=str.lower)
+    return sorted({core_name(m) for m in _measurements().values() if m.cycles}, key=str.lower)
 
 
 def _best_peers(scheme: str, op: str, core: str = MAIN_CORE) -> list[Measurement]:
     """The peers that take the fewest cycles on a core, the smallest first."""
-    rivals = [m for m in _peers() if (m.kernel.partition("/")[0], m.op, _core_name(m)) == (scheme, op, core)]
-    fewest = min(map(_count, rivals), default=None)
+    rivals = [m for m in _peers() if (m.kernel.partition("/")[0], m.op, core_name(m)) == (scheme, op, core)]
+    fewest = min(map(cycles_of, rivals), default=None)
     return sorted((m for m in rivals if m.cycles == fewest), key=lambda m: m.code_bytes)
 
 
 def _ours_and_peer(ours: Measurement) -> tuple[str, str]:
     """Our cycles, and those of the best peer on the same core. A count that depends on the data has its mark."""
-    peers = _best_peers(ours.kernel.partition("/")[0], ours.op, _core_name(ours))
-    shown = [f"{_count(m):,}{DEPENDS_ON_DATA if m.spread else ''}" for m in (ours, *peers)]
+    peers = _best_peers(ours.kernel.partition("/")[0], ours.op, core_name(ours))
+    shown = [f"{cycles_of(m):,}{DEPENDS_ON_DATA if m.spread else ''}" for m in (ours, *peers)]
     return shown[0], shown[1] if peers else "-"
-
-
-def _peer_link(peer: Measurement) -> str:
-    """The name of the peer's repository, as a link to the commit that was measured."""
-    fields = peer.model_dump()
-    return f"[{fields['repository'].rpartition('/')[2]}]({fields['repository']}/tree/{fields['commit'][:8]})"
 
 
 def proved() -> str:
     """How many of the built-in software kernels are proved, by instruction set and op, and why the rest are not."""
     software = [m for m in _measurements().values() if not m.accel and (m.proved or m.not_proved)]
     if not software:
-        return _paragraph("results/ holds no verdict.")
+        return paragraph("results/ holds no verdict.")
     isas = sorted({m.setup.isa or "" for m in software})
     rows = []
     groups = (TRANSFORMS, ("pointwise",), ("dot",), ("polymul",))
@@ -223,7 +208,7 @@ def proved() -> str:
     small = [m for m in load_results(SMALL_CODE).measurements if m.op in TRANSFORMS]
     counts = [_proved_share([m for m in small if m.setup.isa == isa]) for isa in isas]
     rows.insert(1, ["`ref` at `-Os`", rows[0][1], *counts])
-    return _table(["Kernel", "Op", *isas], rows, text=2) + _unproved([m for m in (*software, *small) if not m.proved])
+    return table(["Kernel", "Op", *isas], rows, text=2) + _unproved([m for m in (*software, *small) if not m.proved])
 
 
 def _proved_share(measurements: Sequence[Measurement]) -> str:
@@ -243,7 +228,7 @@ def _unproved(measurements: Iterable[Measurement]) -> str:
         [reason, "; ".join(f"{job} ({', '.join(sorted(isas))})" for job, isas in sorted(jobs.items()))]
         for reason, jobs in sorted(reasons.items())
     ]
-    return _table(["Why the rest is not proved", "Kernels"], rows, text=2) if rows else ""
+    return table(["Why the rest is not proved", "Kernels"], rows, text=2) if rows else ""
 
 
 def _find(kernel: str, op: str = "ntt", core: str = MAIN_CORE, accel: str | None = None) -> Measurement:
@@ -251,13 +236,7 @@ def _find(kernel: str, op: str = "ntt", core: str = MAIN_CORE, accel: str | None
 
 
 def _cycles(kernel: str, op: str = "ntt", core: str = MAIN_CORE, accel: str | None = None) -> int:
-    return _count(_find(kernel, op, core, accel))
-
-
-def _count(measurement: Measurement) -> int:
-    if measurement.cycles is None:
-        raise ValueError(f"{measurement.core} counts no cycles")
-    return measurement.cycles
+    return cycles_of(_find(kernel, op, core, accel))
 
 
 def _compiler(measurement: Measurement) -> str:
@@ -276,25 +255,14 @@ def _marks(measurement: Measurement) -> list[str]:
 
 
 def _headline_cell(measurement: Measurement) -> str:
-    cell = f"{_count(measurement):,}{''.join(_marks(measurement))}"
+    cell = f"{cycles_of(measurement):,}{''.join(_marks(measurement))}"
     scheme, _, name = measurement.kernel.partition("/")
     if name == "ref":
         return cell
-    return f"{cell} ({_cycles(f'{scheme}/ref', core=measurement.core) / _count(measurement):.1f}{TIMES})"
+    return f"{cell} ({_cycles(f'{scheme}/ref', core=measurement.core) / cycles_of(measurement):.1f}{TIMES})"
 
 
 def _span(ratios: dict[str, float]) -> str:
     """The least and the greatest ratio, each with its name."""
     ordered = sorted(ratios, key=ratios.__getitem__)
     return " to ".join(f"{ratios[name]:.2f} (`{name}`)" for name in (ordered[0], ordered[-1]))
-
-
-def _paragraph(*lines: str) -> str:
-    return "".join(f"{line}\n" for line in lines)
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]], text: int = 1) -> str:
-    """A Markdown table. The first `text` columns are aligned left, and the figures right."""
-    rule = "".join("|---" if column < text else "|--:" for column in range(len(header))) + "|"
-    head, *body = (f"| {' | '.join(row)} |" for row in (header, *rows))
-    return _paragraph("", head, rule, *body, "")
