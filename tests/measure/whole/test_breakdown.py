@@ -68,6 +68,13 @@ def test_names_find_the_same_shares_as_the_manifest_declares(keygen):
     assert named.whole.breakdown == keygen.whole.breakdown
 
 
+def test_names_that_miss_a_share_give_no_breakdown_rather_than_a_share_of_zero():
+    declared = job(**KEYGEN)
+    renamed = (*declared.kernel.defines, "sample_ntt=first", "sample_cbd3=second", "start_prf=third")
+    whole = measure(replace(declared, kernel=replace(declared.kernel, breakdown={}, defines=renamed))).whole
+    assert (whole.breakdown, whole.by_name) == (None, True)
+
+
 def test_there_is_no_breakdown_without_a_trace_or_with_files_that_lto_has_mixed(keygen):
     assert measure(job("spike-rv32im", **KEYGEN)).whole.breakdown is None
     mixed, bare = job(cflags="-flto", **KEYGEN), keygen.model_copy(update={"whole": WholeScheme()})

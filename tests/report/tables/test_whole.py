@@ -80,6 +80,12 @@ def test_without_a_trace_the_lack_of_a_breakdown_is_said_once():
     assert "no breakdown" not in measurement_tables([REF, KECCAK])
 
 
+def test_a_kernel_whose_names_miss_a_share_is_named_with_that_reason():
+    table = " ".join(lines(measurement_tables([REF, whole("kem/mine", facts={"breakdown": None, "by_name": True})])))
+    assert "For kem/mine, there is no breakdown where the functions' names miss a share" in table
+    assert "retire trace" not in table
+
+
 @pytest.mark.parametrize(
     ("facts", "cell", "note"),
     [

@@ -13,8 +13,9 @@ from nttbench.results import Breakdown, Measurement
 def with_breakdown(measurement: Measurement, job: WholeJob, image: Image, tree: CallTree) -> Measurement:
     """Adds the breakdown of the timed call, whose `tree` only a retire trace gives.
 
-    The functions' names decide if the manifest assigns no source file to a share. If it does, -flto leaves no
-    breakdown, as it mixes the files' code.
+    The functions' names decide if the manifest assigns no source file to a share. Every op has work of each kind,
+    so where the names find none of one, its code is hidden in another share, and there is no breakdown. Nor is there
+    one by files under -flto, which mixes their code.
     """
     by_name = not job.kernel.breakdown
     if not (measurement.whole and tree) or (uses_lto(job) and not by_name):
@@ -27,7 +28,9 @@ def with_breakdown(measurement: Measurement, job: WholeJob, image: Image, tree: 
             return declared
         return share_by_name(image.symbol_at(address)[1], image.symbol)
 
-    whole = measurement.whole.model_copy(update={"breakdown": add_up(tree, share_at), "by_name": by_name})
+    spent = add_up(tree, share_at)
+    hides_a_share = by_name and 0 in spent.cycles.values()
+    whole = measurement.whole.model_copy(update={"breakdown": None if hides_a_share else spent, "by_name": by_name})
     return measurement.model_copy(update={"whole": whole})
 
 

@@ -162,6 +162,11 @@ def share_notes(entries: Sequence[Entry]) -> list[str]:
         notes.append(
             f"For {first_few(by_name)}, the functions' names decide the shares, and inlined code counts for its caller."
         )
+    if hidden := [entry.row.kernel for entry in schemes if entry.whole.by_name and not entry.whole.breakdown]:
+        notes.append(
+            f"For {first_few(list(dict.fromkeys(hidden)))}, there is no breakdown where the functions' names miss a "
+            "share, as when its code is inlined."
+        )
     if any(entry.measurement.clock != "markers" and not entry.whole.breakdown for entry in schemes):
         notes.append("There is no breakdown into Keccak, NTT and the rest, as that needs a retire trace.")
     return notes
