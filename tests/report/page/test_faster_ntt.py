@@ -20,6 +20,12 @@ def sections(*records):
     return dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", as_markdown(material(*records)), re.MULTILINE))
 
 
+def test_swaps_that_all_lose_are_not_said_to_save():
+    section = sections(whole(), whole(ntt="r/slow", ntt_cycles=300_000))["What does a faster NTT buy?"]
+    assert "No swap is faster" in section
+    assert "best swap" not in section
+
+
 def test_whole_schemes_change_no_other_section():
     others = [*SWAPS, *(whole(core="big", op=op) for op in ("keygen", "decaps")), measured("keccak/ref", op="permute")]
     before, after = sections(*RINGS), sections(*RINGS, *others)

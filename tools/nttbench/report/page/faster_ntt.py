@@ -44,9 +44,12 @@ def headline_sentence(entries: Sequence[Entry], core: str) -> str | None:
         "A transform of zero cycles would save no more than that."
     )
     savings = [[saving for entry in found.swaps if (saving := found.saving(entry)) is not None] for found in sets]
-    if best := [max(each) for each in savings if each]:
-        text += f" The best swap of each operation saves {_span(best)}."
-    return text
+    best = [max(each) for each in savings if each]
+    if not best:
+        return text
+    if max(best) <= 0:
+        return f"{text} No swap is faster than the implementation's own NTT."
+    return f"{text} The best swap of each operation saves {_span(best)}."
 
 
 def stacked_bars(entries: Sequence[Entry], core: str, whole_width: int | None = None) -> Panels:
