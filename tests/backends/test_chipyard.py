@@ -57,6 +57,15 @@ def test_a_result_has_both_calls_its_configuration_and_where_it_was_checked(case
     assert str(tmp_path) not in measurement.model_dump_json()
 
 
+def test_a_whole_scheme_runs_on_it_with_a_swapped_transform(tmp_path):
+    scheme = {"kernel": "ml-kem-512/ref", "op": "decaps"}
+    measurement = measure(job("boom", boom_sim=simulator(tmp_path, replay("pass")), ntt="fast", **scheme))
+    assert measurement.ntt == "ml-kem/fast"
+    assert measurement.instret < measure(job("spike-rv64gc", **scheme)).instret
+    assert measurement.checked["boom"][0] == "random-1"
+    assert measurement.whole.breakdown is None
+
+
 @pytest.mark.parametrize(
     ("case", "cause", "words"),
     [
