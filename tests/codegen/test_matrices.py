@@ -78,7 +78,8 @@ def test_a_small_matvec_is_proved_though_its_vector_is_shifted_for_the_multiplie
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("scheme", "core"), itertools.product(["ml-kem", "ml-dsa"], SPIKES[1:]))
+@pytest.mark.parametrize("scheme", ["ml-kem", "ml-dsa"])
+@pytest.mark.parametrize("core", SPIKES[1:])
 def test_the_matvec_of_the_standards_is_proved(scheme, core):
     assert measure(replace(job(core, kernel=f"{scheme}/fast", op="matvec"), proof_seconds=300)).not_proved is None
 
