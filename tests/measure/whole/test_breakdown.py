@@ -2,9 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from nttbench.backends.spike import Spike
 from nttbench.backends.verilator import Verilator
 from nttbench.errors import UsageError
 from nttbench.image.build import build_image
+from nttbench.measure import measure as measuring
 from nttbench.measure.calls import warm_up_and_timed
 from nttbench.measure.measure import measure
 from nttbench.measure.runs import request_for
@@ -59,6 +61,22 @@ def test_the_shares_of_a_built_in_scheme_are_those_of_its_parts_alone(keygen):
     assert spent.sampling > 0
     assert sum(spent.cycles.values()) == keygen.cycles
     assert not keygen.whole.by_name
+
+
+def test_a_core_whose_edge_inputs_run_on_spike_gives_the_same_breakdown(keygen, monkeypatch):
+    monkeypatch.setattr(measuring, "edge_checker", lambda *_: Spike())
+    found = measure(job(**KEYGEN))
+    assert set(found.checked) == {"spike", "picorv32-im"}
+    assert found.whole.breakdown == keygen.whole.breakdown
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("core", ["rocket", "cva6"])
+def test_the_slow_cores_give_a_breakdown(core):
+    spent = measure(job(core, **KEYGEN)).whole.breakdown
+    permutation = measure(job(core, kernel="keccak/fast")).cycles
+    assert 27 * permutation < spent.keccak < 33 * permutation  # 27 permutations, the sponge and cache misses
+    assert 0 not in spent.cycles.values()
 
 
 def test_names_find_the_same_shares_as_the_manifest_declares(keygen):

@@ -12,7 +12,7 @@ from nttbench.backends.backend import Backend
 from nttbench.catalog.cores import MAX_CYCLES
 from nttbench.measure.runs import CheckedCall, checked_calls, request_for
 from nttbench.measure.stages import Progress, Stage, Status
-from nttbench.records import Image, Job
+from nttbench.records import Image, Job, Request
 from nttbench.ring.inputs import TIMED_INPUT, WARM_UP_INPUT
 from nttbench.workloads.workload import Input
 
@@ -85,26 +85,27 @@ def call_on_slow_core(job: Job, image: Image, backend: Backend, rehearsal: Calls
 
     The contrasting inputs run until one shows that the count depends on the data.
     """
+
+    def run(*inputs: Input) -> tuple[CheckedCall, ...]:
+        return checked_calls(job, image, backend, inputs, rehearsed_request(job, inputs, rehearsal.every))
+
     status(Progress(Stage.RUNNING, f"{rehearsal.timed.count.instret:,} instructions a call"))
     warm_up, timed = warm_up_and_timed(job)
-    warming, later = rehearsed_run(job, image, backend, (warm_up, timed), rehearsal.every)
+    warming, later = run(warm_up, timed)
     comparable = [later]
     for contrast in _contrasts(job, rehearsal) or [warm_up]:
-        first, second = rehearsed_run(job, image, backend, (timed, contrast), rehearsal.every)
+        first, second = run(timed, contrast)
         comparable.append(second)
         if second.count != later.count:
             break
     return Calls(first, later, tuple(comparable), (*comparable, warming))
 
 
-def rehearsed_run(
-    job: Job, image: Image, backend: Backend, inputs: Sequence[Input], rehearsed: Sequence[CheckedCall]
-) -> tuple[CheckedCall, ...]:
-    """A run with no scan of stack and guards. Its cycle limit follows from the `rehearsed` calls."""
+def rehearsed_request(job: Job, inputs: Sequence[Input], rehearsed: Sequence[CheckedCall]) -> Request:
+    """Asks for a run with no scan of stack and guards. Its cycle limit follows from the `rehearsed` calls."""
     most = max(call.count.instret for call in rehearsed)
     limit = job.options.max_cycles or min(2 * _LIMIT_PER_INSTRUCTION * most, MAX_CYCLES)
-    request = replace(request_for(job, *inputs), max_cycles=limit, inspect=False)
-    return checked_calls(job, image, backend, inputs, request)
+    return replace(request_for(job, *inputs), max_cycles=limit, inspect=False)
 
 
 def _contrasts(job: Job, rehearsal: Calls) -> list[Input]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from nttbench.backends.backend import Backend
 from nttbench.errors import Refusal
-from nttbench.measure.calls import Calls, edges_of, rehearsed_run, warm_up_and_timed
+from nttbench.measure.calls import Calls, edges_of, rehearsed_request, warm_up_and_timed
 from nttbench.measure.runs import CheckedCall, checked_calls, request_for
 from nttbench.measure.stages import Progress, Stage, Status
 from nttbench.measure.whole.stops import on_a_plain_input
@@ -34,9 +34,10 @@ def call_once_on_each(job: Job, image: Image, backend: Backend, status: Status) 
 
 
 def time_on_slow_core(job: Job, image: Image, backend: Backend, rehearsal: Calls, status: Status) -> Calls:
-    """Makes the one run that gives the figure, after Spike has checked every input on this image."""
+    """Makes the one run that gives the figure and the breakdown, after Spike has checked every input on this image."""
     status(Progress(Stage.RUNNING, f"{rehearsal.timed.count.instret:,} instructions a call"))
     inputs = warm_up_and_timed(job)
     rehearsed = [call for call in rehearsal.every if call.given in inputs]
-    warm_up, timed = rehearsed_run(job, image, backend, inputs, rehearsed)
+    request = replace(rehearsed_request(job, inputs, rehearsed), follows_calls=True)
+    warm_up, timed = checked_calls(job, image, backend, inputs, request)
     return Calls(None, timed, (timed,), (timed, warm_up))
