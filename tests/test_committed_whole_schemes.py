@@ -75,6 +75,11 @@ def test_the_tuned_keccak_beats_the_plain_one_on_every_core_that_needs_no_outsid
         assert (fast.cycles or fast.instret) < (ref.cycles or ref.instret), core
 
 
+def test_every_core_with_a_retire_trace_shows_where_its_cycles_go():
+    traced = {name for name, core in builtin_cores().items() if core.has_rtl}
+    assert {m.core for m in COMMITTED if m.whole and m.whole.breakdown} == traced
+
+
 def test_a_swap_changes_only_the_cycles_of_the_transform():
     swaps = [m for m in COMMITTED if m.whole and m.ntt != m.whole.own_ntt]
     assert {m.ntt for m in swaps} >= {"ml-kem/ref", "ml-kem/fast", "ml-dsa/fast", "modmul", "parametric:pe=8"}
