@@ -2,6 +2,7 @@
 
 EVERY_SET := --kernel='ml-kem-*' --kernel='ml-dsa-*'
 USUAL_SETS := --kernel=ml-kem-768 --kernel=ml-dsa-44
+TUNED_SETS := $(USUAL_SETS:%=%/fast)
 SPIKES := spike-rv32i spike-rv32im spike-rv64gc
 SWAPS := ref fast modmul parametric:pe=8
 EVERY_CORE = $(shell $(NTTBENCH) list cores | awk 'NR > 2 && $$1 != "boom" { print $$1 }')
@@ -16,4 +17,5 @@ whole-results: $(READY)
 	$(call whole,$(EVERY_CORE:%=--core=%) --kernel=keccak $(if $(BOOM_SIM)$(CHIPYARD),--core=boom $(OWN_SIMULATOR)))
 	$(call whole,--core=picorv32-im $(SPIKES:%=--core=%) $(EVERY_SET))
 	$(call whole,--core=picorv32-im $(USUAL_SETS) $(SWAPS:%=--ntt=%))
-	$(call whole,$(EVERY_CORE:%=--core=%) --kernel=ml-kem-768/fast --kernel=ml-dsa-44/fast)
+	$(call whole,$(EVERY_CORE:%=--core=%) $(TUNED_SETS))
+	$(call whole,--core=picorv32-i $(TUNED_SETS) --ntt=fast)
