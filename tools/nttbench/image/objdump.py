@@ -3,12 +3,11 @@
 import re
 from pathlib import Path
 
-from nttbench.errors import NttbenchError
 from nttbench.riscv.decode import decode
 from nttbench.riscv.instructions import Instruction, Listing
 from nttbench.riscv.isa import Isa
 from nttbench.toolchain.compiler import Compiler
-from nttbench.toolchain.process import excerpt, run
+from nttbench.toolchain.process import output_of
 
 _LINE = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f]+) *\t(\S+)\t?([^#<\n]*)(.*)", re.MULTILINE)
 _SOURCE = re.compile(r"^(\S.*):(\d+)(?: \(discriminator \d+\))?$")
@@ -25,10 +24,7 @@ def disassemble(compiler: Compiler, elf: Path, *flags: str) -> str:
         *flags,
         elf.name,
     ]
-    done = run(command, cwd=elf.parent)
-    if done.returncode:
-        raise NttbenchError(f"objdump failed{excerpt(done.stderr)}")
-    return done.stdout
+    return output_of(command, elf.parent)
 
 
 def name_the_isa(compiler: Compiler, elf: Path, offsets: list[int], isa: Isa) -> None:
@@ -37,9 +33,7 @@ def name_the_isa(compiler: Compiler, elf: Path, offsets: list[int], isa: Isa) ->
     Clang writes none. objdump would carry on as in the section before: without compressed instructions, or as data.
     """
     symbols = [f"--add-symbol=$x{isa}=.text:{offset},local" for offset in offsets]
-    done = run([compiler.objcopy, *symbols, elf.name], cwd=elf.parent)
-    if done.returncode:
-        raise NttbenchError(f"objcopy failed{excerpt(done.stderr)}")
+    output_of([compiler.objcopy, *symbols, elf.name], elf.parent)
 
 
 def parse_listing(text: str, xlen: int) -> Listing:

@@ -63,6 +63,14 @@ def run(
     return subprocess.CompletedProcess(command, child.returncode, stdout, stderr)
 
 
+def output_of(command: Sequence[str | Path], cwd: Path) -> str:
+    """What a tool that must not fail prints."""
+    done = run(command, cwd=cwd)
+    if done.returncode:
+        raise NttbenchError(f"{Path(command[0]).name} failed{excerpt(done.stderr)}")
+    return done.stdout
+
+
 def check_interrupt() -> None:
     """Passes on the main thread's interrupt to a thread that waits on something other than a program."""
     if _stopping.is_set():

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from nttbench.catalog.kernels.kernel import Argument, Part
 from nttbench.catalog.kernels.ring import RingOp
-from nttbench.codegen.adapters.reduction import SAFE_RANGE, Reduction, meet
+from nttbench.codegen.adapters.reduction import SAFE_RANGE, Reduction
+from nttbench.codegen.bounds import meet
 from nttbench.ring.contract import Contract
 from nttbench.ring.formula import Interval
 from nttbench.ring.order import Order, entries_of

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from nttbench.codegen.bounds import centred, meet
 from nttbench.ring.contract import Element
 from nttbench.ring.formula import Interval
 
@@ -67,7 +68,7 @@ class Reduction:
 
     def _montgomery_product(self) -> tuple[list[str], Interval]:
         """Three multiplications, or four for a value of more than 32 bits."""
-        low, high = (_centred(self.factor * _WORD**power, self.q) for power in (1, 2))
+        low, high = (centred(self.factor * _WORD**power, self.q) for power in (1, 2))
         words = [Element("int32_t"), Element("uint32_t")]
         if word := next((word for word in words if word.range.covers(self.source)), None):
             product, most = f"(int64_t)({word})value * {low}", _magnitude(self.source) * abs(low)
@@ -81,11 +82,6 @@ class Reduction:
             f"int32_t multiple = (uint32_t)product * {pow(self.q, -1, _WORD)}u;",
             "int32_t x = (int32_t)(product >> 32) - (int32_t)((int64_t)multiple * Q >> 32);",
         ], Interval(-bound, bound)
-
-
-def meet(a: Interval, b: Interval) -> Interval:
-    """The values that lie in both. If there are none, its ends are crossed."""
-    return Interval(max(a.low, b.low), min(a.high, b.high))
 
 
 def _folds(source: Interval, target: Interval, q: int) -> list[str]:
@@ -109,7 +105,3 @@ def _fold_counts(source: Interval, target: Interval, shift: int, q: int) -> tupl
 
 def _magnitude(interval: Interval) -> int:
     return max(-interval.low, interval.high)
-
-
-def _centred(value: int, q: int) -> int:
-    return (value + q // 2) % q - q // 2

@@ -8,9 +8,9 @@ from nttbench.catalog.whole_schemes import Caller, standards
 from nttbench.errors import Refusal
 from nttbench.image.compile import KernelObject, compile_kernel, source_folders
 from nttbench.image.implementation.find import Convention, FunctionFinder
-from nttbench.image.parts.names import undefined_names
 from nttbench.image.support.compile import SUPPORT, compile_support
 from nttbench.image.support.library import HEAP, lacking_support
+from nttbench.image.support.names import global_names
 from nttbench.image.support.randombytes import RANDOMBYTES, without_unfit_generators
 from nttbench.image.support.shake import SHAKE
 from nttbench.image.symbols import with_linker_names
@@ -49,7 +49,7 @@ def _check_parts_are_called(job: WholeJob, compiler: Compiler, objects: list[Ker
     An op with sources of its own may do without any but the transform.
     """
     needed = [part for part in job.kernel.parts if part.is_named and (part.name == "ntt" or not job.op.sources)]
-    called = undefined_names(compiler, objects, folder) if needed else set()
+    called = global_names(compiler, objects, folder).lacking if needed else set()
     if unused := next((part for part in needed if part.name not in called), None):
         raise Refusal(
             "link",

@@ -11,7 +11,7 @@ from nttbench.catalog.whole_schemes import Standard, standards
 from nttbench.errors import Refusal
 from nttbench.image.compile import KernelObject
 from nttbench.image.implementation.prototypes import Prototype, read_prototypes
-from nttbench.image.parts.names import undefined_names
+from nttbench.image.support.names import global_names
 from nttbench.image.symbols import Definition, definitions, missing_symbol
 from nttbench.records import WholeJob
 from nttbench.toolchain.compiler import Compiler
@@ -124,7 +124,7 @@ class FunctionFinder:
         for home in sorted(complete):
             others = [owner for owner in self._objects if _home(owner) != home]
             offered = {d.name for functions in by_op for d in functions if _home(d.owner) == home}
-            if offered.isdisjoint(undefined_names(self._compiler, others, self._folder)):
+            if offered.isdisjoint(global_names(self._compiler, others, self._folder).lacking):
                 unwrapped.append(home)
         if len(unwrapped) > 1:
             raise Refusal(

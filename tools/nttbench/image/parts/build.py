@@ -10,7 +10,8 @@ from nttbench.codegen.adapters.source import adapter_source
 from nttbench.image.compile import KernelObject, compile_source, write_generated
 from nttbench.image.layout import LinkMap
 from nttbench.image.parts.generated import generated_code
-from nttbench.image.parts.names import as_machine_code, rename, set_apart, undefined_names
+from nttbench.image.parts.names import as_machine_code, rename, set_apart
+from nttbench.image.support.names import global_names
 from nttbench.image.symbols import each_with_linker_names
 from nttbench.records import Image, Job, LinkedPart
 from nttbench.toolchain.compiler import Compiler
@@ -33,7 +34,7 @@ def with_parts(
     job: Job, compiler: Compiler, objects: list[KernelObject], folder: Path
 ) -> tuple[list[KernelObject], list[CompiledPart]]:
     """Compiles each part that the objects call. Returns all the objects to link, and these parts."""
-    called = undefined_names(compiler, objects, folder) if job.kernel.parts else set()
+    called = global_names(compiler, objects, folder).lacking if job.kernel.parts else set()
     parts = [part for part in job.kernel.parts if part.name in called]
     if not parts:
         return objects, []

@@ -5,17 +5,16 @@ Each name gets a suffix for the link, which is then cut off again, so that listi
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from nttbench.catalog.sources import CXX, C
-from nttbench.errors import NttbenchError
 from nttbench.image.compile import KernelObject, code_flags, uses_lto
 from nttbench.image.elf import constant_tables, section_content
 from nttbench.image.symbols import definitions
 from nttbench.records import Job
 from nttbench.toolchain.compiler import Compiler
-from nttbench.toolchain.process import excerpt, run
+from nttbench.toolchain.process import output_of
 
 _MARK = ".nttbench_"
 _SUFFIX = re.escape(_MARK) + "[a-z0-9_]+"
@@ -40,7 +39,7 @@ def set_apart(part: str, compiler: Compiler, objects: list[KernelObject], folder
         shared = tables[owner].values()
         rename(names | tables[owner], compiler, owner, folder, *(f"--globalize-symbol={name}" for name in shared))
         if shared:
-            _call([compiler.objcopy, *(f"--weaken-symbol={name}" for name in shared), owner.file], folder)
+            output_of([compiler.objcopy, *(f"--weaken-symbol={name}" for name in shared), owner.file], folder)
     return names
 
 
@@ -48,7 +47,7 @@ def rename(names: Mapping[str, str], compiler: Compiler, owner: KernelObject, fo
     """Renames these symbols in an object or an archive, whether it defines them or refers to them."""
     listed = folder / "renamed.txt"
     listed.write_text("".join(f"{old} {new}\n" for old, new in names.items() if old != new), encoding="utf-8")
-    _call([compiler.objcopy, f"--redefine-syms={listed.name}", *options, owner.file], folder)
+    output_of([compiler.objcopy, f"--redefine-syms={listed.name}", *options, owner.file], folder)
 
 
 def restore_names(elf: Path) -> None:
@@ -64,17 +63,6 @@ def without_suffixes(text: str) -> str:
     return re.sub(_SUFFIX, "", text)
 
 
-def undefined_names(compiler: Compiler, objects: Iterable[KernelObject], folder: Path) -> set[str]:
-    """The names that these objects refer to and that none of them defines."""
-    files = [owner.file for owner in objects]
-
-    def listed(option: str) -> set[str]:
-        rows = _call([compiler.nm, "--extern-only", "--portability", option, *files], folder).splitlines()
-        return {row.partition(" ")[0] for row in rows}
-
-    return listed("--undefined-only") - listed("--defined-only")
-
-
 def as_machine_code(job: Job, compiler: Compiler, objects: list[KernelObject], folder: Path) -> list[KernelObject]:
     """The objects after any link-time optimisation among them. No name can be changed before that."""
     compiled = [owner for owner in objects if owner.source.suffix in (*C, *CXX) and not owner.is_support]
@@ -82,7 +70,9 @@ def as_machine_code(job: Job, compiler: Compiler, objects: list[KernelObject], f
         return objects
     flags = [flag for flag in code_flags(job, compiler) if not flag.startswith(("-l", "-Wl,"))]
     files = [owner.file for owner in compiled]
-    _call([compiler.gcc, *flags, "-g", "-r", "-nostdlib", "-flinker-output=nolto-rel", *files, "-o", "lto.o"], folder)
+    output_of(
+        [compiler.gcc, *flags, "-g", "-r", "-nostdlib", "-flinker-output=nolto-rel", *files, "-o", "lto.o"], folder
+    )
     (folder / "lto.o").replace(folder / files[0])
     return [owner for owner in objects if owner not in compiled[1:]]
 
@@ -91,10 +81,3 @@ def _tables(owner: KernelObject, left_out: set[str], folder: Path) -> dict[str, 
     """The new name of each table of an object."""
     found = {} if owner.file.endswith(".a") else constant_tables(folder / owner.file)
     return {name: f"{name}{_MARK}{key[:_HASH_DIGITS]}" for name, key in found.items() if name not in left_out}
-
-
-def _call(command: list[str | Path], folder: Path) -> str:
-    done = run(command, cwd=folder)
-    if done.returncode:
-        raise NttbenchError(f"{Path(command[0]).name} failed{excerpt(done.stderr)}")
-    return done.stdout

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from nttbench.errors import NttbenchError, Refusal
+from nttbench.errors import Refusal
 from nttbench.files import shipped
 from nttbench.image.compile import KernelObject
 from nttbench.records import Job
 from nttbench.toolchain.compiler import Compiler
-from nttbench.toolchain.process import excerpt, run
+from nttbench.toolchain.process import excerpt, output_of, run
 
 SUPPORT = shipped("firmware", "whole", "support")
 # GCC 12's first scheduling pass spills more than it saves.
@@ -33,6 +33,4 @@ def compile_support(
 
 def objcopy(compiler: Compiler, owner: KernelObject, options: list[str], folder: Path) -> None:
     """Changes the symbols of an object in `folder`."""
-    done = run([compiler.objcopy, *options, owner.file], cwd=folder)
-    if done.returncode:
-        raise NttbenchError(f"objcopy failed{excerpt(done.stderr)}")
+    output_of([compiler.objcopy, *options, owner.file], folder)

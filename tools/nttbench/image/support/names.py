@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nttbench.image.compile import KernelObject
 from nttbench.toolchain.compiler import Compiler
-from nttbench.toolchain.process import run
+from nttbench.toolchain.process import output_of
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Names:
 def global_names(compiler: Compiler, objects: list[KernelObject], folder: Path) -> Names:
     owners = {owner.file: owner for owner in objects}
     names = Names(set(), set(), defaultdict(list))
-    listed = run([compiler.nm, "--extern-only", "--portability", "--print-file-name", *owners], cwd=folder).stdout
+    listed = output_of([compiler.nm, "--extern-only", "--portability", "--print-file-name", *owners], folder)
     for line in listed.splitlines():
         place, _, symbol = line.partition(": ")  # The place is FILE or FILE[MEMBER].
         name, kind, *_ = symbol.split()

@@ -1,7 +1,7 @@
 """What must be said beside a figure: the marks in its cell, and the notes below its table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from nttbench import limits
 from nttbench.errors import UsageError
@@ -144,21 +144,24 @@ def whole_notes(entries: Sequence[Entry]) -> list[str]:
     rounds = dict.fromkeys((entry.row.scheme, entry.whole.rounds) for entry in entries)
     if parts := [f"{plural(taken, 'round')} in {scheme}" for scheme, taken in rounds if taken is not None]:
         notes.append(f"Signing the timed message takes {listed(parts, ', ')}.")
-    for terms, alike in grouped(entries, lambda entry: entry.whole.adapted).items():
-        if terms:
-            names = list(dict.fromkeys(entry.row.ntt for entry in alike))
-            notes.append(f"Adapted for {first_few(names)}: {', '.join(terms)}.")
-    for kept, alike in grouped(entries, lambda entry: entry.whole.not_swapped).items():
-        if kept:
-            names = list(dict.fromkeys(entry.row.ntt for entry in alike))
-            notes.append(f"With {first_few(names)}, the scheme keeps its own {' and '.join(kept)}.")
-    for flags, alike in grouped(entries, lambda entry: entry.whole.ntt_flags).items():
-        if flags:
-            names = list(dict.fromkeys(entry.row.ntt for entry in alike))
-            notes.append(f"Further flags for {first_few(names)}: {' '.join(flags)}.")
+    for terms, named in _transforms_by(entries, lambda entry: entry.whole.adapted):
+        notes.append(f"Adapted for {named}: {', '.join(terms)}.")
+    for kept, named in _transforms_by(entries, lambda entry: entry.whole.not_swapped):
+        notes.append(f"With {named}, the scheme keeps its own {' and '.join(kept)}.")
+    for flags, named in _transforms_by(entries, lambda entry: entry.whole.ntt_flags):
+        notes.append(f"Further flags for {named}: {' '.join(flags)}.")
     if names := list(dict.fromkeys(entry.row.ntt for entry in entries if entry.whole.ntt_proved is False)):
         notes.append(f"Tested, and not proved: {first_few(names)}. `nttbench prove` says why.")
     return notes
+
+
+def _transforms_by(
+    entries: Sequence[Entry], remarks_of: Callable[[Entry], tuple[str, ...]]
+) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Yields each set of remarks that is not empty, with the names of the transforms that have it."""
+    for remarks, alike in grouped(entries, remarks_of).items():
+        if remarks:
+            yield remarks, first_few(list(dict.fromkeys(entry.row.ntt for entry in alike)))
 
 
 def check_size(rows: int, columns: int, of: str) -> None:
