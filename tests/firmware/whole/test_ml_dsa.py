@@ -9,6 +9,8 @@ from dilithium_py import ml_dsa
 from dilithium_py.utilities.utils import decompose, use_hint
 
 from host_schemes import placed, polynomial, scheme_library, set_coins
+from nttbench.workloads.whole.dsa_oracle import signed
+from nttbench.workloads.whole.registry import DSAS
 
 Q = 8380417
 CASES = 4
@@ -67,6 +69,16 @@ def test_every_op_equals_the_oracle_at_every_alignment(dsa):
         assert dsa.sign(sk, message, context, rnd, offset) == signature
         assert dsa.accepts(pk, signature, message, context, offset)
         assert not dsa.accepts(pk, signature, message + b"\0", context, offset)
+
+
+def test_the_counter_of_masks_goes_past_one_byte(tmp_path):
+    dsa, rng = Dsa(tmp_path, 44), random.Random(0)
+    # With t0 at the ends of its range in three polynomials, nearly every round has too many hints.
+    t0 = sum(rng.choice((0, 0x1FFF)) << 13 * index for index in range(3 * 256)).to_bytes(3 * 416, "little")
+    sk = dsa.sk[: -len(t0)] + t0
+    expected = signed(DSAS["ml-dsa-44"], sk, b"\3", b"", bytes(32))
+    assert expected.rounds * dsa.oracle.l > 256
+    assert dsa.sign(sk, b"\3", b"", bytes(32)) == expected.data
 
 
 def test_a_context_of_256_bytes_is_refused(dsa):
