@@ -6,8 +6,9 @@
 #include "call.h"
 
 #define MOST_CONTEXT_BYTES 255
-#define REFUSED (-32)        /* The status of an invalid input that is refused here, with no call. */
-#define NO_CONTEXT INT32_MAX /* The status of an input that the implementation cannot be given. */
+#define REFUSED (-32)                 /* The status of an invalid input that is refused here, with no call. */
+#define NO_CONTEXT INT32_MAX          /* The status of an input that the implementation cannot be given. */
+#define OTHER_MESSAGE (INT32_MAX - 1) /* The status of a success that gave back another message. */
 
 struct lengths {
     uint32_t message, context, signature;
@@ -32,6 +33,14 @@ static inline int prepare_context(const uint8_t *context, size_t context_length)
     if (context_length > 0)
         return NO_CONTEXT;
 #endif
+    return 0;
+}
+
+/* The status of a call that succeeded, and had to give back the message: signed, or opened. */
+static inline int check_message(const uint8_t *copy, const uint8_t *message, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        if (copy[i] != message[i])
+            return OTHER_MESSAGE;
     return 0;
 }
 

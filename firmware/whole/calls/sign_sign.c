@@ -20,6 +20,7 @@ void nttbench_sign_sign(struct report *report, uint8_t *signature, const struct 
 #ifdef TAKES_SIGNED_MESSAGE
         __builtin_memcpy(signature, signed_message, FIXED_LENGTH);
         length -= message_length;
+        status = check_message(signed_message + FIXED_LENGTH, message, message_length);
 #endif
 #ifndef TAKES_LENGTH
         length = FIXED_LENGTH;

@@ -25,5 +25,9 @@ void nttbench_sign_verify(struct report *report, const struct lengths *lengths, 
 #endif
     if (status == 0)
         status = CALL();
+#ifdef TAKES_SIGNED_MESSAGE
+    if (status == 0)
+        status = length == message_length ? check_message(opened_message, message, length) : OTHER_MESSAGE;
+#endif
     end(report, status, 0);
 }

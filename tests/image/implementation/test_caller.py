@@ -7,7 +7,7 @@ from nttbench.codegen.generate import generated_sources
 from nttbench.errors import Refusal
 from nttbench.image.build import build_image
 from nttbench.results import load_results
-from nttbench.workloads.whole.dsa import REFUSED
+from nttbench.workloads.whole.dsa import OTHER_MESSAGE, REFUSED
 from support import ROOT, job, nttbench, refusal, write
 
 SIZE = 2420
@@ -92,6 +92,26 @@ def test_a_form_without_a_context_is_not_called_with_one(tmp_path):
     assert plain == {"report": (0, 32, 0, SIZE), "signature": message(b"")["signature"]}
     assert skipped["report"].returned == NO_CONTEXT
     assert [call["report"].returned for call in outputs(verify, message(b""), message(b"") | {"pk": b"J"})] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("op", "old", "new"),
+    [
+        ("sign", "memcpy(sm + 2420, m, k);", "memcpy(sm + 2420, m, k - 1);"),
+        ("verify", "return verify(sm, 2420, m,", "m[4]++; return verify(sm, 2420, sm + 2420,"),
+        ("verify", "return verify(sm, 2420, m, *k,", "return verify(sm, 2420, m, (*k)--,"),
+    ],
+)
+def test_a_signed_or_opened_message_must_be_the_one_that_was_given(tmp_path, op, old, new):
+    (call,) = outputs(mock(tmp_path, CORE + NIST.replace(old, new), op, "ml-dsa-44"), message(b""))
+    assert call["report"].returned == OTHER_MESSAGE
+
+
+def test_an_open_that_gives_back_no_message_gets_no_figure(tmp_path):
+    accepts_all = "int crypto_sign_open(uint8_t *m, size_t *k, in sm, size_t n, in key) { *k = n - 2420; return 0; }"
+    fault = refusal(mock(tmp_path, CORE + accepts_all, "verify", "ml-dsa-44"))
+    assert fault.cause == "wrong-result"
+    assert "the message that it gave back" in fault.message
 
 
 def test_a_function_that_returns_nothing_counts_as_a_success(tmp_path):

@@ -12,6 +12,7 @@ from nttbench.workloads.workload import Buffer, Input, Role, Values
 
 NO_CONTEXT = 0x7FFFFFFF  # What a call returns that was given a context, if its function has no argument for one.
 REFUSED = -32  # What it returns for a length that is invalid, if its function has no argument for that length.
+OTHER_MESSAGE = NO_CONTEXT - 1  # What it returns if the signed or opened message is not the one that it was given.
 TIMED_SEED = bytes(range(SEED_BYTES))
 LENGTHS = Buffer("lengths", WORD, 3, "in", secret=False)  # Of the message, the context and the signature.
 MESSAGE = byte_buffer("message", "in", Field("M", 1024))
@@ -77,6 +78,11 @@ class MessageWorkload(DsaWorkload):
         if report.returned == REFUSED:
             return self._has_invalid_length(given)
         return report.returned == NO_CONTEXT and bool(self._texts(given)[1])
+
+    def _fault(self, given: Input, outputs: Values) -> str | None:
+        if Report.of(outputs).returned == OTHER_MESSAGE:
+            return "the call returned 0 for success, but the message that it gave back has other bytes or length"
+        return super()._fault(given, outputs)
 
     def _has_invalid_length(self, given: Input) -> bool:
         return len(self._texts(given)[1]) > LONGEST_CONTEXT
