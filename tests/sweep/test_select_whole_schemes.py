@@ -58,6 +58,12 @@ def test_a_whole_scheme_that_lacks_the_op_is_said_to_be_skipped():
     assert chosen.skipped == ["keccak/ref has no ntt, only permute"]
 
 
+def test_a_ring_kernel_that_lacks_the_op_is_said_to_be_skipped_if_it_was_named():
+    (line,) = planned(kernel=["ML-KEM/fast", "ml-kem-512/fast"], op=["keygen"]).skipped
+    assert line.startswith("ml-kem/fast has no keygen, only ntt, intt, ")
+    assert not planned(kernel=["ml-kem*/fast"], op=["keygen"]).skipped
+
+
 def test_a_manifest_for_every_scheme_stays_one_for_rings(tmp_path):
     write(tmp_path, {"kernel.toml": 'scheme = "ml-*"\nname = "mine"\nops.ntt.symbol = "f"', "f.c": ""})
     assert [kernel.id for kernel in planned(source=[tmp_path]).own] == ["ml-kem/mine", "ml-dsa/mine"]

@@ -97,7 +97,7 @@ def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
     ops = _ops(selection.op, kernels)
 
     jobs, has_own_job, has_swap = [], False, False
-    skipped = [*kernels.skipped, *_without_any(ops, kernels)]
+    skipped = [*kernels.skipped, *_without_any(ops, kernels, selection.kernel)]
     left_out: dict[str, dict[str, None]] = {}
     for (core, site), option, candidate in itertools.product(cores, options, kernels.candidates):
         for job_or_reason in _jobs_of(candidate, ops, core, site, option, selection, kernels.own):
@@ -186,12 +186,16 @@ def _usual_ops(offered: list[str], kernels: ChosenKernels) -> list[str]:
     return their_ops if len(others) == len(kernels.drivers) else transforms + their_ops
 
 
-def _without_any(ops: list[str], kernels: ChosenKernels) -> list[str]:
-    """A line for each accelerator and each whole scheme's kernel that has none of these ops."""
+def _without_any(ops: list[str], kernels: ChosenKernels, patterns: Sequence[str]) -> list[str]:
+    """A line for each accelerator and kernel that has none of these ops. A ring's kernel must be asked for by name."""
+    spelled_out = {pattern.lower() for pattern in patterns}
     named = [(accel.name, driver) for driver, accel in kernels.drivers if accel]
-    named += [(kernel.id, kernel) for kernel, _ in kernels.candidates if not isinstance(kernel, RingKernel)]
+    for kernel, accel in kernels.candidates:
+        is_asked_for = not accel and not spelled_out.isdisjoint((kernel.id, kernel.scheme))
+        if is_asked_for or not isinstance(kernel, RingKernel):
+            named.append((kernel.id, kernel))
     return [
-        f"{name} has no {' or '.join(ops)}, only {' and '.join(kernel.ops)}"
+        f"{name} has no {' or '.join(ops)}, only {', '.join(kernel.ops)}"
         for name, kernel in named
         if kernel.ops.keys().isdisjoint(ops)
     ]
