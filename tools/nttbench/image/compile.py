@@ -17,7 +17,7 @@ from nttbench.image.prebuilt import check_abi, read_objects
 from nttbench.records import Job, WholeJob, is_whole_job
 from nttbench.toolchain import needs
 from nttbench.toolchain.compiler import Compiler
-from nttbench.toolchain.process import excerpt, prerequisites, run
+from nttbench.toolchain.process import excerpt, output_of, prerequisites, run
 
 RUNTIME = "nttbench-runtime.o"
 # Each of these features would need a C++ runtime library.
@@ -89,6 +89,11 @@ def compile_runtime(job: Job, compiler: Compiler, has_spares: bool, folder: Path
     (folder / "nttbench-job.h").write_text(job_header(job, has_spares))
     flags = [*compiler.gcc_flags(job.march.standard), "-I."]
     _compile([compiler.gcc, *flags], shipped("firmware", "runtime", "runtime.S"), RUNTIME, folder)
+
+
+def objcopy(compiler: Compiler, owner: KernelObject, options: list[str], folder: Path) -> None:
+    """Changes the symbols of an object in `folder`."""
+    output_of([compiler.objcopy, *options, owner.file], folder)
 
 
 def files_read(job: Job, folder: Path) -> list[Path]:

@@ -13,11 +13,11 @@ from nttbench.catalog.kernels.kernel import Prepare
 from nttbench.catalog.kernels.manifest import LINKER_NAME
 from nttbench.catalog.sources import ASSEMBLY, CXX, PREBUILT, C
 from nttbench.errors import Refusal
-from nttbench.image.compile import KernelObject, compile_command, uses_lto
+from nttbench.image.compile import KernelObject, compile_command, objcopy, uses_lto
 from nttbench.image.elf import pointed_to
 from nttbench.records import Job
 from nttbench.toolchain.compiler import Compiler
-from nttbench.toolchain.process import output_of, run
+from nttbench.toolchain.process import run
 
 _POINTERS = ".nttbench.wanted"
 _TRIAL = "trial.o"
@@ -144,7 +144,7 @@ class _Finder:
             if local := {d.name: self._exposed_name(d) for d in chosen if not d.is_global}:
                 options = [f"--redefine-sym={old}={new}" for old, new in local.items() if old != new]
                 options += [f"--globalize-symbol={new}" for new in local.values()]
-                output_of([self._compiler.objcopy, *options, owner.file], self._folder)
+                objcopy(self._compiler, owner, options, self._folder)
 
     def _globals(self, name: str) -> list[Definition]:
         return [d for d in self._defined if d.is_global and d.name == name]

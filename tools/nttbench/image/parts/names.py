@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from nttbench.catalog.sources import CXX, C
-from nttbench.image.compile import KernelObject, code_flags, uses_lto
+from nttbench.image.compile import KernelObject, code_flags, objcopy, uses_lto
 from nttbench.image.elf import constant_tables, section_content
 from nttbench.image.symbols import definitions
 from nttbench.records import Job
@@ -39,7 +39,7 @@ def set_apart(part: str, compiler: Compiler, objects: list[KernelObject], folder
         shared = tables[owner].values()
         rename(names | tables[owner], compiler, owner, folder, *(f"--globalize-symbol={name}" for name in shared))
         if shared:
-            output_of([compiler.objcopy, *(f"--weaken-symbol={name}" for name in shared), owner.file], folder)
+            objcopy(compiler, owner, [f"--weaken-symbol={name}" for name in shared], folder)
     return names
 
 
@@ -47,7 +47,7 @@ def rename(names: Mapping[str, str], compiler: Compiler, owner: KernelObject, fo
     """Renames these symbols in an object or an archive, whether it defines them or refers to them."""
     listed = folder / "renamed.txt"
     listed.write_text("".join(f"{old} {new}\n" for old, new in names.items() if old != new), encoding="utf-8")
-    output_of([compiler.objcopy, f"--redefine-syms={listed.name}", *options, owner.file], folder)
+    objcopy(compiler, owner, [f"--redefine-syms={listed.name}", *options], folder)
 
 
 def restore_names(elf: Path) -> None:

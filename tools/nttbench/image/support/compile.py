@@ -8,7 +8,7 @@ from nttbench.files import shipped
 from nttbench.image.compile import KernelObject
 from nttbench.records import Job
 from nttbench.toolchain.compiler import Compiler
-from nttbench.toolchain.process import excerpt, output_of, run
+from nttbench.toolchain.process import excerpt, run
 
 SUPPORT = shipped("firmware", "whole", "support")
 # GCC 12's first scheduling pass spills more than it saves.
@@ -29,8 +29,3 @@ def compile_support(
     if done.returncode:
         raise Refusal("compile", f"nttbench's {source.name} does not compile for this kernel{excerpt(done.stderr)}")
     return KernelObject(output, source, is_support=True)
-
-
-def objcopy(compiler: Compiler, owner: KernelObject, options: list[str], folder: Path) -> None:
-    """Changes the symbols of an object in `folder`."""
-    output_of([compiler.objcopy, *options, owner.file], folder)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from nttbench.image.compile import KernelObject
+from nttbench.image.compile import KernelObject, objcopy
 from nttbench.image.layout import InputSection
-from nttbench.image.support.compile import SUPPORT, compile_support, objcopy
+from nttbench.image.support.compile import SUPPORT, compile_support
 from nttbench.image.support.names import global_names
 from nttbench.image.support.randombytes import RANDOMBYTES, supply_randombytes
 from nttbench.image.support.shake import SHAKE, supply_shake

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from nttbench.catalog.sources import CXX, C
-from nttbench.image.compile import KernelObject, compile_command, uses_lto
-from nttbench.image.support.compile import SUPPORT, compile_support, objcopy
+from nttbench.image.compile import KernelObject, compile_command, objcopy, uses_lto
+from nttbench.image.support.compile import SUPPORT, compile_support
 from nttbench.image.support.names import Names
 from nttbench.records import Job, WholeJob
 from nttbench.toolchain.compiler import Compiler

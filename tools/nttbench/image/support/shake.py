@@ -8,8 +8,8 @@ from pathlib import Path
 
 from nttbench.errors import Refusal
 from nttbench.files import shipped
-from nttbench.image.compile import KernelObject, compile_command, files_read, source_folders
-from nttbench.image.support.compile import SUPPORT, compile_support, objcopy
+from nttbench.image.compile import KernelObject, compile_command, files_read, objcopy, source_folders
+from nttbench.image.support.compile import SUPPORT, compile_support
 from nttbench.records import Job
 from nttbench.toolchain.compiler import Compiler
 from nttbench.toolchain.process import run
