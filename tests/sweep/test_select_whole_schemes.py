@@ -64,6 +64,19 @@ def test_a_ring_kernel_that_lacks_the_op_is_said_to_be_skipped_if_it_was_named()
     assert not planned(kernel=["ml-kem*/fast"], op=["keygen"]).skipped
 
 
+@pytest.mark.parametrize(
+    ("options", "ring"),
+    [
+        ({"kernel": ["ml-kem/*", "keccak"]}, "ml-kem"),
+        ({"scheme": ["ml-kem", "keccak"]}, "ml-kem"),
+        ({"scheme": ["keccak"], "ring": ["8,17"]}, "ring-8-17"),
+    ],
+)
+def test_every_way_of_naming_a_ring_says_that_it_is_skipped(options, ring):
+    lines = planned(op=["permute"], **options).skipped
+    assert any(line.startswith(f"{ring}/ref has no permute") for line in lines)
+
+
 def test_a_manifest_for_every_scheme_stays_one_for_rings(tmp_path):
     write(tmp_path, {"kernel.toml": 'scheme = "ml-*"\nname = "mine"\nops.ntt.symbol = "f"', "f.c": ""})
     assert [kernel.id for kernel in planned(source=[tmp_path]).own] == ["ml-kem/mine", "ml-dsa/mine"]

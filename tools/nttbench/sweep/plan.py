@@ -97,7 +97,7 @@ def plan(selection: Selection, beside_builtins: bool = True) -> SweepPlan:
     ops = _ops(selection.op, kernels)
 
     jobs, has_own_job, has_swap = [], False, False
-    skipped = [*kernels.skipped, *_without_any(ops, kernels, selection.kernel)]
+    skipped = [*kernels.skipped, *_without_any(ops, kernels)]
     left_out: dict[str, dict[str, None]] = {}
     for (core, site), option, candidate in itertools.product(cores, options, kernels.candidates):
         for job_or_reason in _jobs_of(candidate, ops, core, site, option, selection, kernels.own):
@@ -186,12 +186,11 @@ def _usual_ops(offered: list[str], kernels: ChosenKernels) -> list[str]:
     return their_ops if len(others) == len(kernels.drivers) else transforms + their_ops
 
 
-def _without_any(ops: list[str], kernels: ChosenKernels, patterns: Sequence[str]) -> list[str]:
-    """A line for each accelerator and kernel that has none of these ops. A ring's kernel must be asked for by name."""
-    spelled_out = {pattern.lower() for pattern in patterns}
+def _without_any(ops: list[str], kernels: ChosenKernels) -> list[str]:
+    """A line for each accelerator and kernel that has none of these ops, unless only a wildcard chose its ring."""
     named = [(accel.name, driver) for driver, accel in kernels.drivers if accel]
     for kernel, accel in kernels.candidates:
-        is_asked_for = not accel and not spelled_out.isdisjoint((kernel.id, kernel.scheme))
+        is_asked_for = not accel and kernel.scheme in kernels.named_schemes
         if is_asked_for or not isinstance(kernel, RingKernel):
             named.append((kernel.id, kernel))
     return [

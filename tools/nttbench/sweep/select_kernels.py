@@ -38,7 +38,7 @@ class ChosenKernels:
 
     `candidates` has all that is to run, scheme by scheme. `skipped` says why others were left out.
     Among the candidates are the user's `own` kernels, the `drivers`: each accelerator's SCHEME/accel, and the `swaps`:
-    whole schemes with a transform of --ntt or --accel.
+    whole schemes with a transform of --ntt or --accel. `named_schemes` are those that no wildcard or default chose.
     """
 
     candidates: list[Candidate]
@@ -46,6 +46,7 @@ class ChosenKernels:
     drivers: list[Candidate]
     swaps: list[Candidate]
     skipped: list[str]
+    named_schemes: set[str]
 
 
 class _Matched(NamedTuple):
@@ -60,6 +61,7 @@ class _Matched(NamedTuple):
 def select_kernels(selection: Selection, beside_builtins: bool) -> ChosenKernels:
     """Finds the kernels of --kernel, --source, --accel and --ntt, for the schemes of --scheme and --ring."""
     schemes = [*map(find_any_scheme, selection.scheme), *map(_ring, selection.ring)]
+    named_schemes = {scheme.id for scheme in schemes} | {each.partition("/")[0].lower() for each in selection.kernel}
     own = own_kernels(selection, schemes)
     accels = select_accels(selection.accel)
     schemes = schemes or [find_any_scheme(kernel.scheme) for kernel in own]
@@ -90,7 +92,7 @@ def select_kernels(selection: Selection, beside_builtins: bool) -> ChosenKernels
             candidates.append(swap)
     own += [swap.kernel for swap in swaps if any(swap.kernel.id == kernel.id for kernel in own)]
     skipped = [*(reason for match in matched for reason in match.skipped), *unsuited, *swapped.skipped]
-    return ChosenKernels(sorted(candidates, key=_by_candidate), own, drivers, swaps, skipped)
+    return ChosenKernels(sorted(candidates, key=_by_candidate), own, drivers, swaps, skipped, named_schemes)
 
 
 def _completes(kernel: Kernel, named: list[Kernel]) -> bool:

@@ -77,7 +77,7 @@ def with_transform(kernel: WholeKernel, transform: Replacement) -> WholeKernel:
                 part = Part(part.name, transform.kernel, offered[part.name], wanted=part.op.contract)
         parts.append(part)
     if not offered:
-        raise Unsuited(f"{cannot}: it has no ntt and no intt, only {' and '.join(transform.kernel.ops)}")
+        raise Unsuited(f"{cannot}: it has no ntt and no intt, only {', '.join(transform.kernel.ops)}")
     if tuple(parts) == kernel.parts:
         return kernel
     room = transform.kernel.stack_limit if transform.is_users else 0
